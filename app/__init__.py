@@ -1,0 +1,1 @@
+"""Tag opinions in German tweets and score span and coreference output."""

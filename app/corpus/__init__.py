@@ -1,0 +1,1 @@
+"""The training inputs: fetching them and importing PotTS."""

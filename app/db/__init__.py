@@ -1,0 +1,1 @@
+"""Tables, engine and migration at start."""

@@ -1,0 +1,1 @@
+"""Taggers, their training and the shipped weights."""

@@ -1,0 +1,1 @@
+"""Scoring requests and the stored runs they leave."""

@@ -1,0 +1,1 @@
+"""Pure metrics: documents in, additive counts per document out."""

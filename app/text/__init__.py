@@ -1,0 +1,1 @@
+"""Tokens, spans and opinions; the tokeniser, the normaliser and alignment."""

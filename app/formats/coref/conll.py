@@ -1,0 +1,188 @@
+"""CoNLL-2012: a word a line, with numbered brackets in the last column."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...errors import InputError, quoted
+from ...text.chains import Chain, Document, Mention
+
+DOCUMENT_START = re.compile(r"^[ \t]*#[ \t]*begin document\b", re.MULTILINE)
+
+_BOUNDARY = re.compile(r"\n[ \t]*#[ \t]*(begin|end) document\b(.*)")
+_CONTENT = re.compile(r"^[ \t]*[^#\s].*", re.MULTILINE)
+_BLANK = frozenset("-_*")
+# GUM writes "(person-4-Name" where others write "(4".
+_LABEL = r"(?:[A-Za-z_]++-)*+(\d++)(?:-[^()|]*+)?"
+# SemEval-2010's double antecedents, "(1+2)", are matched and dropped, as the Perl scorer drops them.
+_BRACKET = re.compile(rf"\({_LABEL}(\))?|{_LABEL}\)|\(\d+\+\d\)|[| ]")
+_LOOKS_NUMBERED = re.compile(r"\(\d|(?:^|\|)\d+\)")
+
+
+class _Brackets(NamedTuple):
+    whole: list[str]
+    opened: list[str]
+    closed: list[str]
+
+
+def read_conll(text: str, where: str, warnings: list[str]) -> list[Document]:
+    return [_read_document(name, line, body, where) for name, line, body in _blocks(text, where, warnings)]
+
+
+def _blocks(text: str, where: str, warnings: list[str]) -> Iterator[tuple[str, int, str]]:
+    """Each document's name, the line of its header, and its text from the end of that line on."""
+    text = "\n" + text  # a pattern that starts with a literal is found much faster than one with ^
+    name: str | None = None
+    line = offset = 0
+    for boundary in _BOUNDARY.finditer(text):
+        body = text[offset : boundary.start()]
+        next_line = line + body.count("\n") + 1
+        if name is None:
+            _refuse_content(body, line, where)
+            name = boundary[2].strip() if boundary[1] == "begin" else None
+        elif boundary[1] == "begin":
+            raise InputError(
+                "bad_line",
+                f"{where}, line {next_line}: a document begins inside the one from line {line}. "
+                "Add `#end document` before it.",
+            )
+        else:
+            yield name, line, body
+            name = None
+        line, offset = next_line, boundary.end()
+    if name is None:
+        _refuse_content(text[offset:], line, where)
+    else:
+        warnings.append(f"{where}, line {line}: this document has no `#end document`; is the file cut off?")
+        yield name, line, text[offset:]
+
+
+def _refuse_content(between: str, line: int, where: str) -> None:
+    if stray := _CONTENT.search(between):
+        line += between.count("\n", 0, stray.start())
+        raise InputError(
+            "bad_line",
+            f"{where}, line {line}: {quoted(stray[0])} stands outside any document. Remove it, or put it "
+            "between `#begin document NAME` and `#end document`.",
+        )
+
+
+def _read_document(name: str, header_line: int, body: str, where: str) -> Document:
+    rows = body.split("\n")
+    column = _word_column(rows)
+    words: list[str] = []
+    lines = array("L")
+    marks: list[tuple[int, _Brackets]] = []
+    for line, row in enumerate(rows, header_line):
+        cells = row.split()
+        if not cells or (cells[0][0] == "#" and not _is_hash_word(cells, column)):
+            continue
+        if cells[-1] not in _BLANK and (brackets := _last_column(row, cells, column, where, line)):
+            marks.append((len(words), brackets))
+        words.append(cells[column] if 0 <= column < len(cells) else "")
+        lines.append(line)
+    document = Document(name or None, f"{where}, line {header_line}", words, [], where, lines)
+    document.chains.extend(_chains(marks, document))
+    return document
+
+
+def _word_column(rows: list[str]) -> int:
+    """The column of the words, told from the counters before it; -1 where the file has no words."""
+
+    def token_rows() -> Iterator[list[str]]:
+        return (cells for cells in map(str.split, rows) if cells and cells[0][0] != "#")
+
+    first = next(token_rows(), [])
+    counters = [cell.isdigit() for cell in first[:3]]
+    if len(first) > 3 and counters[1] and counters[2]:
+        column = 3  # document, part, number, word
+    elif len(first) > 2 and counters[1] and not counters[0]:
+        column = 2
+    elif len(first) > 1 and counters[0]:
+        column = 1  # SemEval-2010 and GUM
+    else:
+        column = 3 if len(first) > 4 else 0
+    if all(len(cells) <= column + 1 and _is_annotation(cells[-1]) for cells in token_rows()):
+        return -1
+    return column
+
+
+def _is_annotation(cell: str) -> bool:
+    return cell in _BLANK or _parse_brackets(cell) is not None
+
+
+def _is_hash_word(cells: list[str], column: int) -> bool:
+    """Where lines start with the word, a hashtag is no comment."""
+    return column == 0 and len(cells) == 2 and _is_annotation(cells[1])
+
+
+def _last_column(row: str, cells: list[str], column: int, where: str, line: int) -> _Brackets | None:
+    """None where the column is empty, so that the last cell in sight belongs to another one."""
+    cell = cells[-1]
+    before, tab, field = row.rstrip().rpartition("\t")
+    if tab and field != cell and _parse_brackets(field.strip()):
+        cell = field.strip()  # "(1) (2)"
+    is_word = len(cells) <= column + 1 and not (tab and before.count("\t") >= column)
+    if is_word or (row[-1] == "\t" and 0 <= column < len(cells) - 1 and cell == cells[column]):
+        return None
+    brackets = _parse_brackets(cell)
+    if brackets is None and (not row[-1].isspace() or _LOOKS_NUMBERED.search(cell)):
+        raise InputError(
+            "bad_line",
+            f"{where}, line {line}: the last column holds {quoted(cell)}. Write brackets such as (7, 7) or "
+            "(7) there, or - for none.",
+        )
+    return brackets
+
+
+@lru_cache(maxsize=2**12)
+def _parse_brackets(cell: str) -> _Brackets | None:
+    brackets = _Brackets([], [], [])
+    offset = 0
+    while offset < len(cell):
+        match = _BRACKET.match(cell, offset)
+        if match is None:
+            return None
+        opened, is_whole, closed = match.groups()
+        if opened:
+            (brackets.whole if is_whole else brackets.opened).append(opened)
+        elif closed:
+            brackets.closed.append(closed)
+        offset = match.end()
+    return brackets
+
+
+def _chains(marks: Iterable[tuple[int, _Brackets]], document: Document) -> Iterable[Chain]:
+    """Within a cell, brackets open before any closes, as in the Perl scorer."""
+    chains: dict[str, Chain] = {}
+    starts: dict[str, list[int]] = {}
+    for position, (whole, opened, closed) in marks:
+        for label in whole:
+            chains.setdefault(label, []).append(Mention(((position, position + 1),)))
+        for label in opened:
+            chains.setdefault(label, [])
+            starts.setdefault(label, []).append(position)
+        for label in closed:
+            if not starts.get(label):
+                raise unopened(label, document.locate(position))
+            chains[label].append(Mention(((starts[label].pop(), position + 1),)))
+    if left_open := [(positions[0], label) for label, positions in starts.items() if positions]:
+        position, label = min(left_open)
+        raise unclosed(label, document.locate(position))
+    return chains.values()
+
+
+def unopened(label: str, place: str) -> InputError:
+    return InputError(
+        "unbalanced_bracket",
+        f"{place}: a mention of chain {quoted(label)} closes but was never opened. Add its opening bracket.",
+    )
+
+
+def unclosed(label: str, place: str) -> InputError:
+    return InputError(
+        "unbalanced_bracket",
+        f"{place}: a mention of chain {quoted(label)} opens but is never closed. Add its closing bracket.",
+    )

@@ -1,0 +1,62 @@
+"""What the XML formats share, where mentions point at words in another file."""
+
+from ...errors import InputError, quoted
+from ..mmax2 import Markable, Words, read_markables
+from ..upload import Upload
+from ..xml import Element, parse_xml
+
+_XINCLUDE = "http://www.w3.org/2001/XInclude"
+_NO_VALUE = ("", "empty", "none")
+
+
+def require_file(upload: Upload, path: str) -> str:
+    if path not in upload.files:
+        raise InputError(
+            "missing_file", f"{upload.name} lacks {quoted(path, 120)}. Include the whole document."
+        )
+    return path
+
+
+def refuse_includes(root: Element, where: str) -> None:
+    """TEI's headers are includes, and are not needed. Anywhere else one would stand for missing content."""
+    for include in root.iter(f"{{{_XINCLUDE}}}include"):
+        parent, target = include.getparent(), include.get("href", "")
+        is_header = parent is not None and parent.tag.rpartition("}")[2] in ("teiCorpus", "TEI")
+        if not is_header or target.startswith("/") or ":" in target or include.get("parse") == "text":
+            raise InputError(
+                "bad_xml",
+                f"{where}, line {include.sourceline}: the include of {quoted(target)} is not read. "
+                "Write its content out.",
+            )
+
+
+def refuse_any_includes(upload: Upload) -> None:
+    for path, content in upload.files.items():
+        if path.endswith((".xml", ".mmax")) and _XINCLUDE.encode() in content:
+            refuse_includes(parse_xml(content, upload.where(path)), upload.where(path))
+
+
+def read_whole_markables(upload: Upload, path: str, words: Words) -> list[Markable]:
+    """A mention that lost some of its words would be scored as another mention."""
+    faults: list[str] = []
+    markables = read_markables(upload, path, words, faults)
+    if faults:
+        raise InputError("bad_mention", f"{faults[0].rpartition(';')[0]}. Correct the span.")
+    return markables
+
+
+def attribute_value(markable: Markable, attribute: str) -> str | None:
+    value = markable.attributes.get(attribute, "").strip()
+    return None if value in _NO_VALUE else value
+
+
+def group_by_set(markables: list[Markable], attribute: str) -> list[list[Markable]]:
+    """The sets, and after them each markable that is in none."""
+    sets: dict[str, list[Markable]] = {}
+    alone = []
+    for markable in markables:
+        if name := attribute_value(markable, attribute):
+            sets.setdefault(name, []).append(markable)
+        else:
+            alone.append([markable])
+    return [*sets.values(), *alone]

@@ -1,0 +1,162 @@
+"""Which system mention stands for which gold mention, in the three steps of the CorefUD scorer."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ...errors import LimitError
+from ...text.chains import Document, Mention, Position
+from .assignment import MAX_DENSE_CELLS, Pair, Weights, best_pairs, solve_dense, undisputed_pairs
+from .options import Rules
+from .partition import Partition, identity, partition
+
+MAX_CANDIDATE_PAIRS = 500_000
+
+Dependencies = frozenset[tuple[Position, str]]
+
+
+@dataclass
+class Alignment:
+    """One document's two partitions, and the system partner of each gold mention that has one."""
+
+    gold_document: Document
+    system_document: Document
+    gold: Partition
+    system: Partition
+    partners: dict[int, int] = field(default_factory=dict)
+    unbroken_ties: bool = False  # too large for the matrix in which the CorefUD scorer breaks them
+
+    def missed(self) -> list[int]:
+        return [index for index in range(len(self.gold.mentions)) if index not in self.partners]
+
+    def spurious(self) -> list[int]:
+        taken = set(self.partners.values())
+        return [index for index in range(len(self.system.mentions)) if index not in taken]
+
+    def limited(self, candidates: Iterable[Pair]) -> list[Pair]:
+        """Deeply nested mentions make the candidates grow with the square of the input."""
+        pairs = list(islice(candidates, MAX_CANDIDATE_PAIRS + 1))
+        if len(pairs) > MAX_CANDIDATE_PAIRS:
+            raise LimitError(
+                "too_many_overlaps",
+                f"{self.system_document.place}: more than {MAX_CANDIDATE_PAIRS:,} pairs of a gold and "
+                "a system mention overlap. Remove deeply nested mentions, or split the document.",
+            )
+        return pairs
+
+
+def align(gold: Document, system: Document, rules: Rules) -> Alignment:
+    gold_side, system_side = (
+        partition(document.chains, singletons=rules.singletons, with_heads=rules.tells_heads_apart)
+        for document in (gold, system)
+    )
+    alignment = Alignment(gold, system, gold_side, system_side)
+    if rules.zeros == "dependent" and gold.empty_nodes and system.empty_nodes:
+        _align_zeros(alignment)
+    _align_equal(alignment, with_heads=rules.match == "head")
+    if rules.match != "exact":
+        _align_overlapping(alignment, by_head=rules.match == "head")
+    return alignment
+
+
+def zero_dependencies(document: Document, side: Partition) -> dict[int, Dependencies]:
+    """Of each zero mention, by its index."""
+    return {
+        index: document.empty_nodes[mention.head].dependencies
+        for index, mention in enumerate(side.mentions)
+        if isinstance(mention.head, float)
+    }
+
+
+def overlapping(
+    gold: Sequence[Mention], rows: Iterable[int], system: Sequence[Mention], columns: Iterable[int]
+) -> Iterator[Pair]:
+    """Those of the given mentions whose extents meet, found in one sweep through the text."""
+    starts = sorted(
+        [(gold[row].first, gold[row].last, 0, row) for row in rows]
+        + [(system[column].first, system[column].last, 1, column) for column in columns]
+    )
+    still_open: list[list[tuple[Position, int]]] = [[], []]
+    for first, last, side, index in starts:
+        others = still_open[1 - side] = [entry for entry in still_open[1 - side] if entry[0] >= first]
+        for _, other in others:
+            yield (other, index) if side else (index, other)
+        still_open[side].append((last, index))
+
+
+def _align_zeros(alignment: Alignment) -> None:
+    gold = zero_dependencies(alignment.gold_document, alignment.gold)
+    system = zero_dependencies(alignment.system_document, alignment.system)
+    candidates = _sharing(
+        gold, lambda row: _governors(gold[row]), system, lambda column: _governors(system[column])
+    )
+    weights = {
+        (row, column): 10 * _f1(gold[row], system[column])
+        + _f1(_governors(gold[row]), _governors(system[column]))
+        for row, column in alignment.limited(candidates)
+    }
+    _assign(alignment, weights, list(gold), list(system))
+
+
+def _governors(dependencies: Dependencies) -> set[Position]:
+    return {governor for governor, _ in dependencies}
+
+
+def _f1(one: Set[object], other: Set[object]) -> float:
+    # Written as the CorefUD scorer rounds it, since the last bit can decide a tie.
+    shared = len(one & other)
+    precision, recall = shared / len(one), shared / len(other)
+    return 2 * precision * recall / (precision + recall) if shared else 0.0
+
+
+def _align_equal(alignment: Alignment, with_heads: bool) -> None:
+    gold, system = alignment.gold.mentions, alignment.system.mentions
+    free = {identity(system[column], with_heads): column for column in alignment.spurious()}
+    for row in alignment.missed():
+        column = free.get(identity(gold[row], with_heads))
+        if column is not None:
+            alignment.partners[row] = column
+
+
+def _align_overlapping(alignment: Alignment, by_head: bool) -> None:
+    gold, system = alignment.gold.mentions, alignment.system.mentions
+    rows, columns = alignment.missed(), alignment.spurious()
+    if by_head:
+        candidates = _sharing(
+            rows, lambda row: [gold[row].head], columns, lambda column: [system[column].head]
+        )
+    else:
+        candidates = overlapping(gold, rows, system, columns)
+    weights = {}
+    for row, column in alignment.limited(candidates):
+        shared = gold[row].overlap(system[column])
+        if by_head or (shared == system[column].size and system[column].covers(gold[row].head)):
+            # A TEI head may lie outside its mention, so that equal heads share no word.
+            weights[row, column] = (shared or 0.5) / gold[row].size
+    _assign(alignment, weights, rows, columns)
+
+
+def _sharing(
+    rows: Iterable[int],
+    row_keys: Callable[[int], Iterable[Hashable]],
+    columns: Iterable[int],
+    column_keys: Callable[[int], Iterable[Hashable]],
+) -> Iterator[Pair]:
+    by_key: dict[Hashable, list[int]] = {}
+    for column in columns:
+        for key in column_keys(column):
+            by_key.setdefault(key, []).append(column)
+    return ((row, column) for row in rows for key in row_keys(row) for column in by_key.get(key, ()))
+
+
+def _assign(alignment: Alignment, weights: Weights, rows: list[int], columns: list[int]) -> None:
+    """Equally good pairings can score differently, so a dispute goes to the CorefUD scorer's own matrix."""
+    pairs = undisputed_pairs(weights)
+    if pairs is None and len(rows) * len(columns) <= MAX_DENSE_CELLS:
+        pairs = solve_dense(
+            weights, alignment.gold.in_text_order(rows), alignment.system.in_text_order(columns)
+        )
+    if pairs is None:
+        pairs = best_pairs(weights)
+        alignment.unbroken_ties = True
+    alignment.partners.update(pairs)

@@ -85,4 +85,6 @@ def _record(value: object, place: str) -> Record:
 
 
 def _bad_json(where: str, line: int, error: orjson.JSONDecodeError) -> InputError:
-    return InputError("bad_json", f"{where}, line {line}, column {error.colno}: not valid JSON ({error.msg}).")
+    return InputError(
+        "bad_json", f"{where}, line {line}, column {error.colno}: not valid JSON ({error.msg})."
+    )

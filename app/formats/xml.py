@@ -26,5 +26,7 @@ def parse_xml(content: bytes, where: str) -> Element:
     # An entity left unresolved would silently cut the word or attribute that holds it.
     uses_entities = any(entry.type_name == "WAR_UNDECLARED_ENTITY" for entry in parser.error_log)  # type: ignore[attr-defined]
     if declares_entities or uses_entities:
-        raise InputError("bad_xml", f"{where} uses XML entities, which are not read. Write the characters out.")
+        raise InputError(
+            "bad_xml", f"{where} uses XML entities, which are not read. Write the characters out."
+        )
     return root

@@ -48,7 +48,9 @@ def pair_documents(gold: Sequence[DocumentT], system: Sequence[DocumentT]) -> Pa
         )
     warnings = []
     if missing:
-        warnings.append(f"Missing from the system and counted as empty ({len(missing)}): {listed(missing, 50)}.")
+        warnings.append(
+            f"Missing from the system and counted as empty ({len(missing)}): {listed(missing, 50)}."
+        )
     if extra:
         warnings.append(f"Not in gold and ignored ({len(extra)}): {listed(extra, 50)}.")
     pairs = [(key, document, system_by_id.get(key)) for key, document in gold_by_id.items()]
@@ -62,7 +64,8 @@ def index_by_id(documents: Sequence[DocumentT], side: str) -> dict[str, Document
     for position, document in enumerate(documents, 1):
         if (document.id is None) != (documents[0].id is None):
             raise InputError(
-                "missing_id", f"{document.place}: some documents have an id and some do not. Give all or none."
+                "missing_id",
+                f"{document.place}: some documents have an id and some do not. Give all or none.",
             )
         key = str(position) if document.id is None else document.id
         if key in by_id:

@@ -1,0 +1,93 @@
+"""From probabilities per word to scored spans, for the best expected F1.
+
+The metric averages over spans, so two questions are kept apart. Where would the spans be if the text held an
+opinion? Every text gets these candidates. And how much of each is likely to be right? That calibrated score
+meets the threshold, so raising the threshold only ever removes spans.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..text.spans import TARGET, Span, runs
+from .batching import by_length, pad
+from .card import DecoderSettings
+from .heads import Floats
+
+ScoredSpan = tuple[Span, float]
+
+_TINY = 1e-6
+_WORDS_PER_BATCH = 20_000
+_UNCALIBRATED = (0.0, 1.0, 0.0, 0.0)
+
+
+class Candidate(NamedTuple):
+    span: Span
+    evidence: tuple[float, float, float, float]  # 1, own confidence, log length, the text's confidence
+
+
+def find_candidates(
+    probabilities: Sequence[Floats], labels: Sequence[str], settings: DecoderSettings
+) -> list[list[Candidate]]:
+    """No text may be empty. Each text's result depends on that text alone."""
+    names = [None, *labels]
+    columns = {label: column for column, label in enumerate(names)}
+    biases = np.array([0.0, *(settings.biases.get(label, 0.0) for label in labels)])
+    candidates: list[list[Candidate]] = [[] for _ in probabilities]
+    for group in by_length([len(text) for text in probabilities], _WORDS_PER_BATCH):
+        tags, present = pad([probabilities[index][:, : len(names)] for index in group])
+        peaks = np.clip(np.where(present, 1 - tags[:, :, 0], 0).max(1), _TINY, 1)
+        # A word is inside a span if its chance of that is at least `reach` times the best in its text.
+        cutoffs = settings.reach * peaks
+        scores = np.log(tags + _TINY) + biases
+        scores[:, :, 0] += np.log(cutoffs / (1 - cutoffs))[:, None]
+        paths = best_paths(np.where(present[:, :, None], scores, 0), settings.switch_cost).tolist()
+        sums = np.pad(tags, ((0, 0), (1, 0), (0, 0))).cumsum(1)
+        for row, index in enumerate(group):
+            peak = _logit(float(peaks[row]))
+            for span in runs(names[tag] for tag in paths[row][: len(probabilities[index])]):
+                column, length = columns[span.label], span.end - span.start
+                mean = (sums.item(row, span.end, column) - sums.item(row, span.start, column)) / length
+                candidates[index].append(Candidate(span, (1.0, _logit(mean), math.log(length), peak)))
+    return candidates
+
+
+def best_paths(scores: NDArray[np.float64], switch_cost: float) -> NDArray[np.int64]:
+    """Viterbi over (texts, words, tags), where any change of tag costs the same. Pad with zeros."""
+    texts, words, tags = scores.shape
+    best = scores[:, 0]
+    previous = np.empty((words, texts, tags), dtype=np.int64)
+    staying = np.arange(tags)
+    for word in range(1, words):
+        switched = best.max(1, keepdims=True) - switch_cost
+        previous[word] = np.where(best >= switched, staying, best.argmax(1)[:, None])
+        best = np.maximum(best, switched) + scores[:, word]
+    paths = np.empty((texts, words), dtype=np.int64)
+    paths[:, -1] = best.argmax(1)
+    rows = np.arange(texts)
+    for word in range(words - 1, 0, -1):
+        paths[:, word - 1] = previous[word, rows, paths[:, word]]
+    return paths
+
+
+def score_candidates(candidates: Sequence[Candidate], settings: DecoderSettings) -> list[ScoredSpan]:
+    scored = []
+    for span, evidence in candidates:
+        weights = settings.calibration.get(span.label, _UNCALIBRATED)
+        logit = sum(weight * value for weight, value in zip(weights, evidence, strict=True))
+        # Rounding hides the last bits of float arithmetic, which vary with the size of the batch.
+        scored.append((span, round(0.5 + 0.5 * math.tanh(logit / 2), 3)))
+    return scored
+
+
+def select(spans: Sequence[ScoredSpan], threshold: float, needs_target: bool) -> list[ScoredSpan]:
+    kept = [(span, score) for span, score in spans if score >= threshold]
+    return kept if not needs_target or any(span.label == TARGET for span, _ in kept) else []
+
+
+def _logit(probability: float) -> float:
+    probability = min(max(probability, 1e-4), 1 - 1e-4)
+    return math.log(probability / (1 - probability))

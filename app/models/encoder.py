@@ -1,0 +1,154 @@
+"""A frozen BERT encoder with a low-rank adapter (Hu et al. 2022). Only the adapter is stored."""
+
+import hashlib
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from ..errors import UnavailableError
+from .card import Card
+from .heads import Heads
+from .neural import NeuralNetwork
+from .pieces import VOCABULARY_FILE, Batch, Pieces, Vocabulary
+
+DEFAULT_BASE = "deepset/gbert-base"
+
+_BASE_FILES = ("config.json", VOCABULARY_FILE, "model.safetensors")
+_RANK = 16
+_SCALE = 2.0
+_FROZEN_LAYERS = 3  # no gradient runs through them, which saves a sixth of the training time
+
+
+class LowRankLinear(nn.Module):
+    def __init__(self, frozen: nn.Linear) -> None:
+        super().__init__()
+        self.frozen = frozen
+        bound = frozen.in_features**-0.5
+        self.down = nn.Parameter(torch.empty(_RANK, frozen.in_features).uniform_(-bound, bound))
+        self.up = nn.Parameter(torch.zeros(frozen.out_features, _RANK))
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rows = inputs.flatten(0, -2)
+        narrow = rows @ self.down.T.to(rows.dtype)
+        outputs = torch.addmm(self.frozen(rows), narrow, self.up.T.to(rows.dtype), alpha=_SCALE)
+        return outputs.view(*inputs.shape[:-1], -1)
+
+    @torch.no_grad()
+    def merged(self) -> nn.Linear:
+        self.frozen.weight += _SCALE * self.up @ self.down
+        return self.frozen
+
+
+class Encoder(NeuralNetwork):
+    batch_budget = 1024
+
+    def __init__(self, base: Path, heads: Heads, normalize: bool) -> None:
+        bert = load_bert(base)
+        super().__init__(Vocabulary.read(base, normalize), heads, bert.config.hidden_size)
+        self.bert = bert.requires_grad_(False)
+        layers = bert.encoder.layer
+        for layer in layers[min(_FROZEN_LAYERS, len(layers) // 4) :]:
+            for name, module in list(layer.named_modules()):
+                if isinstance(module, nn.Linear):
+                    layer.set_submodule(name, LowRankLinear(module))
+
+    @classmethod
+    def read(cls, folder: Path, card: Card, base_model: str | None) -> "Encoder":
+        """`base_model` names another place to find the base model that the card names."""
+        name = base_model or card.base_model or DEFAULT_BASE
+        network = cls(find_base(name), Heads(tuple(card.labels)), card.normalize)
+        if network.fingerprint() != card.base_fingerprint:
+            raise UnavailableError(
+                "wrong_base_model",
+                f"The model {folder.name} was trained on {card.base_model}, and {name} differs.",
+            )
+        network.read_weights(folder)
+        network.merge_adapter()
+        return network.requires_grad_(False).eval()
+
+    def write(self, folder: Path) -> None:
+        self.write_weights(folder)
+
+    def fingerprint(self) -> str:
+        """Tells one base model from another, whatever file it was saved in."""
+        rows = (
+            self.bert.encoder.layer[0].output.LayerNorm.weight,
+            self.bert.embeddings.word_embeddings.weight[:2000],
+        )
+        return hashlib.sha256(
+            b"".join(x.bfloat16().view(torch.int16).numpy().tobytes() for x in rows)
+        ).hexdigest()[:16]
+
+    def length(self, text: Sequence[Pieces]) -> int:
+        return sum(map(len, text)) + 2
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        lengths = torch.tensor(batch.pieces_per_text)[:, None]
+        positions = torch.arange(int(lengths.max()) + 2).expand(len(lengths), -1)
+        is_piece = (positions > 0) & (positions <= lengths)
+        ids = torch.where(positions == 0, self.vocabulary.ids["[CLS]"], self.vocabulary.ids["[SEP]"])
+        ids[is_piece] = batch.pieces
+        # On texts this short the fused attention kernel is slower than plain products, most of all backwards.
+        with sdpa_kernel(SDPBackend.MATH) if self.training else nullcontext():
+            states = (
+                self.bert(ids, attention_mask=positions <= lengths + 1).last_hidden_state[is_piece].float()
+            )
+        words = torch.segment_reduce(states, "mean", lengths=batch.pieces_per_word)
+        return functional.dropout(words, 0.1, self.training)
+
+    def merge_adapter(self) -> None:
+        """After this the network tags at the base model's speed and can no longer be trained."""
+        for name, module in list(self.bert.named_modules()):
+            if isinstance(module, LowRankLinear):
+                self.bert.set_submodule(name, module.merged())
+
+    def use_half_precision(self) -> None:
+        """Twice as fast where the CPU has bfloat16. Not for serving: results then depend on the batch."""
+        if torch.ops.mkldnn._is_mkldnn_bf16_supported():
+            for weight in self.bert.parameters():
+                if not weight.requires_grad:
+                    weight.data = weight.bfloat16()
+
+
+def find_base(name: str) -> Path:
+    """A local folder, or a model on Hugging Face, which is downloaded once."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    if not sys.stderr.isatty():
+        disable_progress_bars()
+    folder = Path(name)
+    if not folder.is_dir():
+        try:
+            folder = Path(snapshot_download(name, allow_patterns=list(_BASE_FILES)))
+        except (OSError, ValueError) as error:
+            raise UnavailableError(
+                "missing_base_model",
+                f"The base model {name} is no folder and could not be downloaded ({type(error).__name__}). "
+                "Set SPANWERK_BASE_MODEL to a folder that holds it.",
+            ) from None
+    if missing := [file for file in _BASE_FILES if not (folder / file).is_file()]:
+        raise UnavailableError("missing_base_model", f"The base model {name} lacks {', '.join(missing)}.")
+    return folder
+
+
+def load_bert(base: Path) -> Any:
+    from transformers import BertModel
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()  # it would report the pretraining heads that are left out
+    logging.disable_progress_bar()
+    return BertModel.from_pretrained(
+        base,
+        add_pooling_layer=False,
+        attention_probs_dropout_prob=0.0,
+        use_safetensors=True,
+        dtype=torch.float32,
+    )

@@ -1,0 +1,113 @@
+"""Training examples: a span document with whatever else its file says about opinions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import InputError
+from ..formats.json_records import Record, looks_like_json, parse_records
+from ..formats.mmax2 import is_mmax2
+from ..formats.offsets import OffsetReader, objects
+from ..formats.opinion_json import read_opinions
+from ..formats.span_files import read_span_upload
+from ..formats.span_json import SpanCorpus
+from ..formats.upload import open_path
+from ..text.documents import Document
+from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges
+from ..text.spans import flatten
+from ..text.tokenizer import tokenize
+
+SIGNS = {POSITIVE: 1, NEGATIVE: -1}
+
+
+@dataclass
+class Example:
+    """Lists have one item per word. None stands for "not annotated"."""
+
+    id: str | None
+    words: list[str]
+    labels: list[str | None]
+    opinions: list[Opinion] = field(default_factory=list)  # over tokens
+    polar_terms: list[int] | None = None  # 1 positive, -1 negative, 0 no polar term
+    second: "Example | None" = None  # another annotator's view
+
+    def signs(self) -> list[tuple[int, bool]]:
+        """Per word, the polarity of the opinion it is in (0 for none) and whether it is that one's target."""
+        signs = [(0, False)] * len(self.words)
+        # Inner opinions are written last, and targets after everything else.
+        by_size = sorted(
+            self.opinions, key=lambda opinion: -sum(end - start for start, end in opinion.sentiment)
+        )
+        for is_target in (False, True):
+            for opinion in by_size:
+                sign = SIGNS.get(opinion.polarity or "", 0)
+                for start, end in opinion.target if is_target else (*opinion.sentiment, *opinion.polar_terms):
+                    signs[start:end] = [(sign, is_target)] * (end - start)
+        return signs
+
+
+def read_examples(path: Path, warnings: list[str]) -> list[Example]:
+    """Any span file will do; JSON may add `opinions` and `polar_terms`."""
+    upload = open_path(path)
+    text = "" if is_mmax2(upload) else upload.text(upload.only_file())
+    if looks_like_json(text):
+        corpus = SpanCorpus(upload.name)
+        examples = [
+            _example(corpus.add_record(*placed), placed[1]) for placed in parse_records(text, upload.name)
+        ]
+    else:
+        corpus = read_span_upload(upload)
+        examples = [_example(document, {}) for document in corpus.documents]
+    warnings += corpus.warnings()
+    examples = [example for example in examples if example.words]
+    if not any(any(example.labels) for example in examples):
+        raise InputError(
+            "no_labels", f"{upload.name} holds no labelled span, so nothing can be learned from it."
+        )
+    return examples
+
+
+def add_second_annotation(examples: Sequence[Example], second: Sequence[Example]) -> None:
+    by_words = {(example.id, tuple(example.words)): example for example in second}
+    for example in examples:
+        example.second = by_words.get((example.id, tuple(example.words)))
+    if not any(example.second for example in examples):
+        raise InputError(
+            "no_common_id", "The second annotation shares no id and tokens with the training file."
+        )
+
+
+def read_unlabelled(paths: Sequence[Path]) -> list[list[str]]:
+    """A post a line."""
+    posts = []
+    for upload in map(open_path, paths):
+        for file in upload.files:
+            posts += [[token.text for token in tokenize(line)] for line in upload.text(file).split("\n")]
+    return [words for words in posts if words]
+
+
+def _example(document: Document, record: Record) -> Example:
+    def in_tokens(ranges: Ranges) -> Ranges:
+        return tuple(document.index.cover(*pair) for pair in ranges)
+
+    example = Example(document.id, document.words, flatten(document.token_spans(), len(document.words)))
+    if record.get("opinions") is None:
+        return example
+    example.opinions = [
+        Opinion(
+            in_tokens(o.sentiment),
+            in_tokens(o.source),
+            in_tokens(o.target),
+            in_tokens(o.polar_terms),
+            o.polarity,
+        )
+        for o in read_opinions(record, document)
+    ]
+    terms = [(pair, opinion.polarity) for opinion in example.opinions for pair in opinion.polar_terms]
+    reader = OffsetReader(document.text, record.get("offset_unit"), document.place)
+    for term in objects(record.get("polar_terms") or [], "polar_terms", document.place):
+        terms.append((document.index.cover(*reader.read(term)), str(term.get("polarity")).lower()))
+    example.polar_terms = [0] * len(example.words)
+    for (start, end), polarity in terms:
+        example.polar_terms[start:end] = [SIGNS.get(polarity or "", 0)] * (end - start)
+    return example

@@ -1,0 +1,81 @@
+"""What a tagger predicts for each word, as columns of one array, and the targets it learns them from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .examples import Example
+
+Floats = NDArray[np.float32]
+Words = Sequence[str]
+
+_SECOND_WEIGHT = 0.5
+_NON_TARGET_WEIGHT = 0.4
+
+
+class Network(Protocol):
+    """Any model that gives, per text, probabilities of shape (words, `Heads.width`)."""
+
+    def probabilities(self, texts: Sequence[Words]) -> list[Floats]: ...
+
+
+@dataclass(frozen=True)
+class Heads:
+    """Four distributions side by side. Among the tags, "outside" comes first."""
+
+    labels: tuple[str, ...]
+
+    @property
+    def tags(self) -> slice:
+        return slice(0, len(self.labels) + 1)
+
+    @property
+    def polar_term(self) -> slice:
+        """None, positive, negative."""
+        return slice(self.tags.stop, self.tags.stop + 3)
+
+    @property
+    def polarity(self) -> slice:
+        """Positive, negative: of the opinion that the word is in, if it is in one."""
+        return slice(self.polar_term.stop, self.polar_term.stop + 2)
+
+    @property
+    def second_tags(self) -> slice:
+        """A second annotator's tags, an extra training signal."""
+        return slice(self.polarity.stop, self.polarity.stop + self.tags.stop)
+
+    @property
+    def slices(self) -> tuple[slice, ...]:
+        return self.tags, self.polar_term, self.polarity, self.second_tags
+
+    @property
+    def width(self) -> int:
+        return self.second_tags.stop
+
+    def tag_indices(self, labels: Sequence[str | None]) -> list[int]:
+        return [self.labels.index(label) + 1 if label in self.labels else 0 for label in labels]
+
+    def gold_targets(self, example: Example) -> Floats:
+        """One-hot rows scaled by their weight in the loss; all zeros where nothing is annotated."""
+        targets = np.zeros((len(example.words), self.width), dtype=np.float32)
+        rows = np.arange(len(example.words))
+        targets[rows, self.tag_indices(example.labels)] = 1
+        if example.polar_terms is not None:
+            targets[:, self.polar_term][rows, example.polar_terms] = _SECOND_WEIGHT  # -1 is the last column
+        for row, (sign, is_target) in enumerate(example.signs()):
+            if sign:
+                targets[row, self.polarity][int(sign < 0)] = 1 if is_target else _NON_TARGET_WEIGHT
+        if example.second:
+            targets[:, self.second_tags][rows, self.tag_indices(example.second.labels)] = _SECOND_WEIGHT
+        return targets
+
+    def soft_targets(self, probabilities: Floats) -> Floats:
+        """A teacher's probabilities, weighted like gold. Polarity counts where an opinion is likely."""
+        targets = probabilities.copy()
+        targets[:, self.polar_term] *= _SECOND_WEIGHT
+        targets[:, self.polarity] *= np.sqrt(np.maximum(0, 1 - probabilities[:, :1]))
+        targets[:, self.second_tags] *= _SECOND_WEIGHT
+        return targets

@@ -1,0 +1,70 @@
+"""What the networks share: WordPiece input, one state per word, and a linear layer for the heads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save
+from torch import nn
+
+from .batching import by_length
+from .card import damaged
+from .heads import Floats, Heads, Words
+from .pieces import Batch, Pieces, Vocabulary, make_batch
+
+WEIGHTS_FILE = "weights.safetensors"
+
+
+class NeuralNetwork(nn.Module):
+    batch_budget: int  # in the unit of `length`
+
+    def __init__(self, vocabulary: Vocabulary, heads: Heads, state_size: int) -> None:
+        super().__init__()
+        self.vocabulary = vocabulary
+        self.heads = heads
+        self.output = nn.Linear(state_size, heads.width)
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        """States of shape (words of all texts, state size)."""
+        raise NotImplementedError
+
+    def length(self, text: Sequence[Pieces]) -> int:
+        """What a text costs to run."""
+        return len(text)
+
+    def log_probabilities(self, states: torch.Tensor) -> torch.Tensor:
+        logits = self.output(states)
+        return torch.cat([logits[:, head].log_softmax(1) for head in self.heads.slices], dim=1)
+
+    @torch.inference_mode()
+    def probabilities(self, texts: Sequence[Words], projection: torch.Tensor | None = None) -> list[Floats]:
+        """With a `projection`, the projected states follow in further columns."""
+        encoded = [self.vocabulary.encode(words) for words in texts]
+        results: dict[int, Floats] = {}
+        for group in by_length([self.length(text) for text in encoded], self.batch_budget):
+            batch = make_batch([encoded[index] for index in group])
+            states = self(batch)
+            columns = self.log_probabilities(states).exp()
+            if projection is not None:
+                columns = torch.cat([columns, states @ projection], dim=1)
+            results.update(
+                zip(group, np.split(columns.numpy(), np.cumsum(batch.words_per_text)[:-1]), strict=True)
+            )
+        return [results[index] for index in range(len(texts))]
+
+    def trained_weights(self) -> dict[str, torch.Tensor]:
+        return {
+            name: weight.detach().clone() for name, weight in self.named_parameters() if weight.requires_grad
+        }
+
+    def write_weights(self, folder: Path) -> None:
+        halved = {name: weight.half() for name, weight in self.trained_weights().items()}
+        (folder / WEIGHTS_FILE).write_bytes(save(halved))
+
+    def read_weights(self, folder: Path) -> None:
+        weights = load_file(folder / WEIGHTS_FILE)
+        expected = {name: weight.shape for name, weight in self.named_parameters() if weight.requires_grad}
+        if {name: weight.shape for name, weight in weights.items()} != expected:
+            raise damaged(folder, "its weights do not fit its card")
+        self.load_state_dict(weights, strict=False)

@@ -1,0 +1,76 @@
+"""Words as WordPiece ids, and batches of them, for the networks."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+from ..text.normalizer import SMILEYS, form_of
+from .heads import Words
+
+VOCABULARY_FILE = "vocab.txt"
+UNKNOWN = "[UNK]"
+
+_MOST_PIECES = 6
+_MOST_PIECES_OF_A_NAME = 4
+_LONGEST_WORD = 40
+# The vocabulary has no emoji, and the training tweets have few, so they are read as emoticons.
+_READ_AS = {SMILEYS[1]: ":)", SMILEYS[-1]: ":(", SMILEYS[0]: "*", "%URI": "Link", "%Email": "Mail"}
+
+Pieces = tuple[int, ...]
+
+
+class Batch(NamedTuple):
+    """Texts laid end to end."""
+
+    pieces: torch.Tensor  # (pieces,)
+    pieces_per_word: torch.Tensor  # (words,)
+    words_per_text: list[int]
+    pieces_per_text: list[int]
+
+
+class Vocabulary:
+    def __init__(self, entries: Sequence[str], normalize: bool) -> None:
+        self.entries = list(entries)
+        self.ids = {entry: number for number, entry in enumerate(entries)}
+        self.normalize = normalize
+        self._tokenizer = Tokenizer(models.WordPiece(self.ids, unk_token=UNKNOWN))
+        self._tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False, strip_accents=False)
+        self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        self._cached_pieces = lru_cache(maxsize=50_000)(self._pieces)
+
+    @classmethod
+    def read(cls, folder: Path, normalize: bool) -> "Vocabulary":
+        text = (folder / VOCABULARY_FILE).read_text(encoding="utf-8")
+        return cls(text.removesuffix("\n").split("\n"), normalize)
+
+    def write(self, folder: Path) -> None:
+        (folder / VOCABULARY_FILE).write_bytes("".join(f"{entry}\n" for entry in self.entries).encode())
+
+    def encode(self, words: Words) -> list[Pieces]:
+        return [self._cached_pieces(word[:_LONGEST_WORD]) for word in words]
+
+    def _pieces(self, word: str) -> Pieces:
+        most = _MOST_PIECES
+        if self.normalize:
+            # Names stay, since the author of a retweet is often the source.
+            kind, clean, normal = form_of(word)
+            word = clean if kind in ("mention", "hashtag", "emoticon") else _READ_AS.get(normal, normal)
+            most = _MOST_PIECES_OF_A_NAME if kind == "mention" else most
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids or [self.ids[UNKNOWN]]
+        return tuple(ids if len(ids) <= most else [*ids[: most - 1], ids[-1]])
+
+
+def make_batch(texts: Sequence[Sequence[Pieces]]) -> Batch:
+    words = list(chain.from_iterable(texts))
+    return Batch(
+        torch.from_numpy(np.fromiter(chain.from_iterable(words), dtype=np.int64)),
+        torch.from_numpy(np.fromiter(map(len, words), dtype=np.int64)),
+        [len(text) for text in texts],
+        [sum(map(len, text)) for text in texts],
+    )

@@ -1,0 +1,41 @@
+"""What to train, and the material that it is trained from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .examples import Example
+from .heads import Floats, Heads, Words
+from .progress import Progress
+
+
+@dataclass(frozen=True)
+class Recipe:
+    system: str
+    train: Path
+    dev: Path
+    epochs: int | None = None
+    seed: int = 1
+    normalize: bool = True
+    second: Path | None = None
+    teachers: tuple[str, ...] = ()
+    unlabelled: tuple[Path, ...] = ()
+    lexicon: Path | None = None
+    base: str | None = None
+
+
+@dataclass
+class Course:
+    """A recipe with its inputs read.
+
+    With teachers, `taught` has their mean probabilities for each training example and then for each
+    unlabelled text. Further columns, past the heads', hold the first teacher's reduced states.
+    """
+
+    recipe: Recipe
+    heads: Heads
+    train: list[Example]
+    dev: list[Example]
+    workshop: Path  # for checkpoints
+    progress: Progress
+    unlabelled: list[Words] = field(default_factory=list)
+    taught: list[Floats] = field(default_factory=list)

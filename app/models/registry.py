@@ -1,0 +1,98 @@
+"""Finds models by name and loads each once."""
+
+import re
+import threading
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..errors import NotFoundError, SpanwerkError, UnavailableError, listed, quoted
+from .card import CARD_FILE, Card, damaged, read_card, verify_files
+from .heads import Network
+from .tagger import Tagger
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+_NAME = re.compile(r"\w[\w. +-]{0,99}")
+
+
+class Registry:
+    """A folder in `DATA_DIR/models`, or in the data directory itself, hides a shipped model of its name."""
+
+    def __init__(self, data_dir: Path, default: str = "bilstm", base_model: str | None = None) -> None:
+        self.default = default
+        self._roots = (data_dir / "models", data_dir, SHIPPED)
+        self._base_model = base_model
+        self._loaded: dict[Path, tuple[int, Tagger]] = {}
+        self._locks: dict[Path, threading.Lock] = {}
+
+    def folders(self) -> dict[str, Path]:
+        cards = [card for root in reversed(self._roots) for card in root.glob(f"*/{CARD_FILE}")]
+        return {card.parent.name: card.parent for card in cards if _NAME.fullmatch(card.parent.name)}
+
+    def get(self, name: str | None = None) -> Tagger:
+        name = self.default if name is None else name
+        for root in self._roots if _NAME.fullmatch(name) else ():
+            if (root / name / CARD_FILE).is_file():
+                return self._load(root / name)
+        raise NotFoundError(
+            "unknown_model",
+            f"There is no model {quoted(name)}. Choose one of {listed(sorted(self.folders()))}.",
+        )
+
+    def get_name_or_folder(self, model: str | Path | None) -> Tagger:
+        """For commands and scripts. A request may only give a name."""
+        if model is not None and (Path(model) / CARD_FILE).is_file():
+            return self._load(Path(model).resolve())
+        return self.get(None if model is None else str(model))
+
+    def describe(self) -> Iterator[tuple[str, Card | None, str | None]]:
+        """Each model's name, its card, and what keeps it from being used."""
+        for name, folder in sorted(self.folders().items()):
+            card = None
+            try:
+                card = read_card(folder)
+                verify_files(folder, card)
+                if card.system == "encoder":
+                    require_extra()
+            except SpanwerkError as error:
+                yield name, card, error.message
+            else:
+                yield name, card, None
+
+    def _load(self, folder: Path) -> Tagger:
+        """A model that was trained again is loaded again."""
+        with self._locks.setdefault(folder, threading.Lock()):
+            changed = (folder / CARD_FILE).stat().st_mtime_ns
+            if folder not in self._loaded or self._loaded[folder][0] != changed:
+                card = read_card(folder)
+                tagger = Tagger(folder.name, card, load_network(folder, card, self._base_model))
+                self._loaded[folder] = (changed, tagger)
+            return self._loaded[folder][1]
+
+
+def load_network(folder: Path, card: Card, base_model: str | None) -> Network:
+    """Each system is imported on demand: the CRF needs no torch, and only the encoder needs transformers."""
+    verify_files(folder, card)
+    if card.system == "crf":
+        from .crf import Crf
+
+        return Crf.read(folder, card)
+    if card.system == "bilstm":
+        from .bilstm import BiLstm
+
+        return BiLstm.read(folder, card)
+    if card.system == "encoder":
+        require_extra()
+        from .encoder import Encoder
+
+        return Encoder.read(folder, card, base_model)
+    raise damaged(folder, f"its system {quoted(card.system)} is unknown")
+
+
+def require_extra() -> None:
+    if find_spec("transformers") is None:
+        raise UnavailableError(
+            "missing_extra",
+            'This model needs the gbert extra. In the Spanwerk checkout, run: pip install ".[gbert]"',
+        )

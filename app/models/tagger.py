@@ -1,0 +1,91 @@
+"""The one tagger interface: a network of any kind, and the decoder of its card."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from ..formats.results import Result, result_record
+from ..text.normalizer import form_of
+from ..text.tokenizer import Token, join_words, tokenize
+from .card import Card
+from .decoding import find_candidates, score_candidates, select
+from .heads import Floats, Heads, Network, Words
+from .opinion_builder import build_opinions
+
+Input = str | Sequence[str]  # raw text, or ready-made tokens
+
+WINDOW = 80  # words; with six pieces each they fit BERT's 512 positions
+_WORDS_AT_ONCE = 16_000
+
+
+@dataclass
+class Tagger:
+    name: str
+    card: Card
+    network: Network
+    # Threads would only contend for the same cores, and each would hold a batch in memory.
+    _lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
+
+    @property
+    def heads(self) -> Heads:
+        return Heads(tuple(self.card.labels))
+
+    def tag(self, inputs: Iterable[Input], threshold: float | None = None) -> Iterator[Result]:
+        """One result per input, in order. Memory is bounded however many there are."""
+        batch: list[tuple[str, list[Token]]] = []
+        size = 0
+        for given in inputs:
+            batch.append((given, tokenize(given)) if isinstance(given, str) else join_words(given))
+            size += len(batch[-1][1]) + 1
+            if size >= _WORDS_AT_ONCE:
+                yield from self._tag_batch(batch, threshold)
+                batch, size = [], 0
+        yield from self._tag_batch(batch, threshold)
+
+    def probabilities(self, texts: Sequence[Words]) -> list[Floats]:
+        """For texts of any length but zero: long ones are read window by window."""
+        cuts = [windows(words) for words in texts]
+        pieces = [words[cut] for words, text_cuts in zip(texts, cuts, strict=True) for cut in text_cuts]
+        with self._lock:
+            parts = iter(self.network.probabilities(pieces))
+        return [next(parts) if len(c) == 1 else np.concatenate([next(parts) for _ in c]) for c in cuts]
+
+    def _tag_batch(self, batch: list[tuple[str, list[Token]]], threshold: float | None) -> Iterator[Result]:
+        decoder, heads = self.card.decoder, self.heads
+        threshold = decoder.threshold if threshold is None else threshold
+        texts = [[token.text for token in tokens] for _, tokens in batch]
+        worth_tagging = [has_content(words) for words in texts]
+        probabilities = self.probabilities(list(compress(texts, worth_tagging)))
+        analyses = zip(probabilities, find_candidates(probabilities, heads.labels, decoder), strict=True)
+        for (text, tokens), is_tagged in zip(batch, worth_tagging, strict=True):
+            if not is_tagged:
+                yield result_record(text, tokens, [], [])
+                continue
+            columns, candidates = next(analyses)
+            # Ready-made tokens can be blank, and a span of nothing but those would not be a valid span.
+            visible = [
+                c for c in candidates if any(t.text.strip() for t in tokens[c.span.start : c.span.end])
+            ]
+            spans = select(score_candidates(visible, decoder), threshold, decoder.needs_target)
+            yield result_record(
+                text, tokens, spans, build_opinions(spans, columns, heads, self.card.has_polarity)
+            )
+
+
+def has_content(words: Words) -> bool:
+    """Links and mentions alone state no opinion."""
+    return any(word.strip() and form_of(word).kind not in ("link", "mention", "email") for word in words)
+
+
+def windows(words: Words) -> list[slice]:
+    """Cuts after the last sentence end in a window's second half, where there is one."""
+    cuts, start = [], 0
+    while len(words) - start > WINDOW:
+        ends = range(start + WINDOW, start + WINDOW // 2, -1)
+        end = next((end for end in ends if words[end - 1].endswith((".", "!", "?"))), start + WINDOW)
+        cuts.append(slice(start, end))
+        start = end
+    return [*cuts, slice(start, len(words))]

@@ -1,4 +1,71 @@
-from hypothesis import settings
+import os
+import secrets
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+import psycopg
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings as hypothesis_settings
+from sqlalchemy import make_url
+
+from spanwerk.main import create_app
+from spanwerk.models.registry import Registry
+from spanwerk.settings import Settings
+from tests.support import ADMIN_TOKEN, require
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(tmp_path_factory):
+    """No test reads the developer's settings or writes to their data directory."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("SPANWERK_")]:
+            patch.delenv(name)
+        patch.setenv("SPANWERK_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    """An empty database of each kind. On Postgres that is a schema, which is much quicker to make."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/spanwerk.db"
+        return
+    server = os.environ.get("TEST_POSTGRES_URL")
+    require(server, "needs Postgres: set TEST_POSTGRES_URL")
+    schema = f"test_{secrets.token_hex(8)}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {schema}")
+        url = make_url(server).update_query_dict({"options": f"-csearch_path={schema}"})
+        yield url.render_as_string(hide_password=False)
+        connection.execute(f"DROP SCHEMA {schema} CASCADE")
+
+
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory):
+    return Registry(tmp_path_factory.mktemp("no-models"))
+
+
+@pytest.fixture
+def make_client(database_url, tmp_path, registry):
+    """Starts the real application, once per kind of database, with any settings changed."""
+    clients = []
+
+    def start(**changes):
+        settings = Settings(
+            **{"data_dir": tmp_path, "database_url": database_url, "admin_token": ADMIN_TOKEN, **changes}
+        )
+        clients.append(TestClient(create_app(settings, None if "data_dir" in changes else registry)))
+        return clients[-1].__enter__()
+
+    yield start
+    for client in clients:
+        client.__exit__(None, None, None)
+
+
+@pytest.fixture
+def client(make_client):
+    return make_client()

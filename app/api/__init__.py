@@ -1,0 +1,1 @@
+"""What the routes of every feature share: problem documents, size limits and dependencies."""

@@ -1,0 +1,31 @@
+"""The `spanwerk` command. Commands import what they need when they run, so that each starts quickly."""
+
+import sys
+
+import typer
+
+from ..errors import SpanwerkError
+from . import coref, models, server, tag
+from .corpus import corpus_app
+from .score import score_app
+
+app = typer.Typer(
+    help="Tag opinions in German tweets, score span and coreference output, rank submissions.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (server.serve, server.token, tag.tag, models.train, models.evaluate):
+    app.command()(command)
+app.add_typer(score_app, name="score")
+app.add_typer(corpus_app, name="corpus")
+coref.register(app, score_app)
+
+
+def main() -> None:
+    try:
+        app()
+    except SpanwerkError as error:
+        sys.exit(f"Error ({error.code}): {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error}")

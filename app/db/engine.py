@@ -1,0 +1,91 @@
+"""Open SQLite or Postgres and bring it to the current schema."""
+
+import sqlite3
+from contextlib import AbstractContextManager, nullcontext
+from importlib.resources import files
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy.orm import Session, sessionmaker
+
+from ..errors import InputError, UnavailableError
+from ..settings import Settings
+
+Database = sessionmaker[Session]
+
+_MIGRATION_LOCK = 0x5350414E  # any number that other users of the Postgres database do not take
+
+
+def open_database(settings: Settings) -> Database:
+    url = database_url(settings)
+    engine = connect(url)
+    try:
+        migrate(engine)
+    except (DatabaseError, OSError) as error:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise UnavailableError("database_unavailable", f"Cannot open {url}: {cause}") from None
+    except CommandError as error:
+        raise UnavailableError(
+            "database_too_new", f"{url} was written by a later Spanwerk ({error}). Upgrade Spanwerk."
+        ) from None
+    return sessionmaker(engine, expire_on_commit=False)
+
+
+def close_database(database: Database) -> None:
+    database.kw["bind"].dispose()
+
+
+def database_url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        settings.data_dir.mkdir(parents=True, exist_ok=True)
+        return URL.create("sqlite", database=str(settings.data_dir / "spanwerk.db"))
+    try:
+        url = make_url(settings.database_url)
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            return url.set(drivername="postgresql+psycopg")
+        if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+            return url
+    except (ArgumentError, ValueError):
+        pass
+    raise InputError(
+        "bad_setting", "SPANWERK_DATABASE_URL must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
+    )
+
+
+def connect(url: URL) -> Engine:
+    if url.get_backend_name() != "sqlite":
+        return create_engine(
+            url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 10}
+        )
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 30})
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def migrate(engine: Engine, revision: str = "head") -> None:
+    """One process at a time, in one transaction."""
+    is_sqlite = engine.dialect.name == "sqlite"
+    # Switching a new file to WAL does not wait for SQLite's own lock.
+    lock: AbstractContextManager[object] = (
+        FileLock(f"{engine.url.database}.lock") if is_sqlite else nullcontext()
+    )
+    with lock, engine.begin() as connection:
+        connection.exec_driver_sql(
+            "BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
+        )
+        command.upgrade(alembic_config(connection), revision)
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("spanwerk.migrations")).replace("%", "%%"))
+    return config
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,114 @@
+"""Store, find and delete runs."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from ..accounts.service import Caller
+from ..db.tables import Run, RunInput
+from ..errors import NotFoundError, quoted
+from ..formats.upload import Upload
+from ..scoring.result import Scoring
+
+_RUN_ID = re.compile(r"[0-9a-f]{32}")
+_HEADLINES = {
+    "spans": ("proportional", "macro_f1"),
+    "opinions": ("sentiment_graph", "f1"),
+    "coref": ("conll", "f1"),
+}
+
+
+def new_run_id() -> str:
+    """Knowing the id is what allows reading a run, so it cannot be guessed."""
+    return secrets.token_hex(16)
+
+
+def save_scoring(session: Session, scoring: Scoring, gold: Upload, system: Upload) -> str:
+    run_id = new_run_id()
+    metric, value = _HEADLINES[scoring.task]
+    archives = {"gold": gold.packed(), "system": system.packed()}
+    session.add(
+        Run(
+            id=run_id,
+            task=scoring.task,
+            signature=scoring.signature,
+            document_count=len(scoring.counts),
+            score=scoring.scores[metric][value],
+            options=scoring.options,
+            reply=scoring.reply(run_id),
+            counts=scoring.counts,
+        )
+    )
+    session.flush()
+    session.add_all(RunInput(run_id=run_id, side=side, archive=archive) for side, archive in archives.items())
+    return run_id
+
+
+def save_tagging(session: Session, reply: dict[str, Any], options: dict[str, Any]) -> str:
+    run_id = new_run_id()
+    session.add(
+        Run(
+            id=run_id,
+            task="tag",
+            signature=f"tag|model:{reply['model']}|version:{reply['model_version']}",
+            model=reply["model"],
+            document_count=len(reply["results"]),
+            options=options,
+            reply=reply,
+        )
+    )
+    return run_id
+
+
+def visible_runs(caller: Caller) -> Select[tuple[Run]]:
+    """The one place that decides who may see which run. Every query starts here."""
+    return select(Run)
+
+
+def get_run(session: Session, caller: Caller, run_id: str) -> Run:
+    run = session.scalar(visible_runs(caller).where(Run.id == run_id)) if _RUN_ID.fullmatch(run_id) else None
+    if run is None:
+        raise NotFoundError("unknown_run", f"There is no run {quoted(run_id)}.")
+    return run
+
+
+def get_input(session: Session, caller: Caller, run_id: str, side: str) -> bytes:
+    stored = session.get(RunInput, (get_run(session, caller, run_id).id, side))
+    if stored is None:
+        raise NotFoundError("unknown_input", f"Run {run_id} keeps no {side} file.")
+    return stored.archive
+
+
+def list_runs(
+    session: Session,
+    caller: Caller,
+    *,
+    task: str | None = None,
+    signature: str | None = None,
+    model: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    limit: int = 50,
+    offset: int = 0,
+) -> tuple[Sequence[Run], int]:
+    """One page, newest first, and the number of runs that match."""
+    query = visible_runs(caller)
+    for column, value in ((Run.task, task), (Run.signature, signature), (Run.model, model)):
+        if value is not None:
+            query = query.where(column == value)
+    if since is not None:
+        query = query.where(Run.created_at >= since)
+    if until is not None:
+        query = query.where(Run.created_at < until)
+    total = session.scalar(query.with_only_columns(func.count(Run.id))) or 0
+    page = query.order_by(Run.created_at.desc(), Run.id).limit(limit).offset(offset)
+    return session.scalars(page).all(), total
+
+
+def delete_run(session: Session, caller: Caller, run_id: str) -> None:
+    session.delete(get_run(session, caller, run_id))

@@ -1,0 +1,36 @@
+"""Every setting, read from `SPANWERK_*` environment variables."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from .errors import InputError
+from .formats.upload import MAX_UNPACKED_BYTES
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SPANWERK_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("spanwerk"))
+    database_url: str | None = Field(default=None, repr=False)
+    admin_token: SecretStr | None = None
+    require_token: bool = False
+
+    default_model: str = "bilstm"
+    base_model: str | None = None
+    lexicon: Path | None = None
+
+    max_body_bytes: PositiveInt = 64 * 2**20
+    max_unpacked_bytes: PositiveInt = MAX_UNPACKED_BYTES
+    max_texts: PositiveInt = 5_000
+    max_text_length: PositiveInt = 20_000
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"SPANWERK_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+        raise InputError("bad_setting", " ".join(faults)) from None

@@ -1,0 +1,15 @@
+"""What any text must meet before it is tagged."""
+
+from ..errors import LimitError
+from ..formats.offsets import require_unicode
+from ..settings import Settings
+
+
+def check_text(text: str, place: str, settings: Settings) -> None:
+    if len(text) > settings.max_text_length:
+        raise LimitError(
+            "text_too_long",
+            f"{place} has {len(text):,} characters, and the limit is {settings.max_text_length:,} "
+            "(SPANWERK_MAX_TEXT_LENGTH). Split it.",
+        )
+    require_unicode(text, place)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import replace
 
-from ...errors import InputError, listed
+from ...errors import InputError, listed, quoted
 from ..json_records import looks_like_json, parse_records
 from ..upload import Upload
 from .conll import DOCUMENT_START, read_conll
@@ -100,10 +100,13 @@ def _only_format(upload: Upload, formats: dict[str, Format | None]) -> Format:
             "unknown_format", f"{upload.name} mixes the formats {listed(found)}. Set `format` to one of them."
         )
     # Decoding names the cause where it is the encoding.
-    if len(formats) == 1 and not upload.text(upload.only_file()).strip():
+    text = upload.text(upload.only_file()).strip() if len(formats) == 1 else None
+    if text == "":
         raise InputError("no_documents", f"{upload.name} is empty. Give a file with at least one document.")
+    start = f"starts with {quoted(text[:60], 40)}" if text else f"holds {listed(formats, 3)}"
     raise InputError(
         "unknown_format",
-        f"{upload.name} is in no known coreference format. Give CoNLL-2012 (with `#begin document` lines), "
-        "CorefUD, jsonlines, or a whole MMAX2, PCC MMAX or PCC TEI directory.",
+        f"{upload.name} {start}, which is no known coreference format. Give CoNLL-2012 (with "
+        "`#begin document` lines), CorefUD, jsonlines, or a whole MMAX2, "
+        "PCC MMAX or PCC TEI directory.",
     )

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from ...errors import InputError, quoted
@@ -11,14 +12,18 @@ from ...text.chains import Chain, Document, Mention
 
 DOCUMENT_START = re.compile(r"^[ \t]*#[ \t]*begin document\b", re.MULTILINE)
 
-_BOUNDARY = re.compile(r"\n[ \t]*#[ \t]*(begin|end) document\b(.*)")
+_BOUNDARY = re.compile(r"#[ \t]*(begin|end) document\b(.*)")
 _CONTENT = re.compile(r"^[ \t]*[^#\s].*", re.MULTILINE)
 _BLANK = frozenset("-_*")
+_BLANK_ENDS = ("\t-", "\t_\t", " -", "\t_")  # most rows, which then need no closer look
 # GUM writes "(person-4-Name" where others write "(4".
 _LABEL = r"(?:[A-Za-z_]++-)*+(\d++)(?:-[^()|]*+)?"
 # SemEval-2010's double antecedents, "(1+2)", are matched and dropped, as the Perl scorer drops them.
 _BRACKET = re.compile(rf"\({_LABEL}(\))?|{_LABEL}\)|\(\d+\+\d\)|[| ]")
 _LOOKS_NUMBERED = re.compile(r"\(\d|(?:^|\|)\d+\)")
+
+_COMMENT = "comments inside documents are skipped; the Perl scorer counts them as tokens."
+_BRACKET_WORD = "a word that looks like a bracket is read as a word; the Perl scorer takes it for a mention."
 
 
 class _Brackets(NamedTuple):
@@ -28,17 +33,25 @@ class _Brackets(NamedTuple):
 
 
 def read_conll(text: str, where: str, warnings: list[str]) -> list[Document]:
-    return [_read_document(name, line, body, where) for name, line, body in _blocks(text, where, warnings)]
+    oddities: dict[str, int] = {}  # with the first line of each
+    documents = [
+        _read_document(name, line, body, where, oddities)
+        for name, line, body in _blocks(text, where, warnings)
+    ]
+    warnings += [f"{where}, line {line}: {oddity}" for oddity, line in oddities.items()]
+    return documents
 
 
 def _blocks(text: str, where: str, warnings: list[str]) -> Iterator[tuple[str, int, str]]:
     """Each document's name, the line of its header, and its text from the end of that line on."""
-    text = "\n" + text  # a pattern that starts with a literal is found much faster than one with ^
     name: str | None = None
-    line = offset = 0
+    line, offset = 1, 0
     for boundary in _BOUNDARY.finditer(text):
+        # Checked here, since a pattern that starts with a literal is found much faster than one with ^.
+        if text[text.rfind("\n", 0, boundary.start()) + 1 : boundary.start()].strip():
+            continue
         body = text[offset : boundary.start()]
-        next_line = line + body.count("\n") + 1
+        next_line = line + body.count("\n")
         if name is None:
             _refuse_content(body, line, where)
             name = boundary[2].strip() if boundary[1] == "begin" else None
@@ -69,20 +82,27 @@ def _refuse_content(between: str, line: int, where: str) -> None:
         )
 
 
-def _read_document(name: str, header_line: int, body: str, where: str) -> Document:
+def _read_document(name: str, header_line: int, body: str, where: str, oddities: dict[str, int]) -> Document:
     rows = body.split("\n")
     column = _word_column(rows)
     words: list[str] = []
     lines = array("L")
     marks: list[tuple[int, _Brackets]] = []
     for line, row in enumerate(rows, header_line):
-        cells = row.split()
-        if not cells or (cells[0][0] == "#" and not _is_hash_word(cells, column)):
+        cells = row.split(None, column + 1)
+        if not cells:
             continue
-        if cells[-1] not in _BLANK and (brackets := _last_column(row, cells, column, where, line)):
+        if cells[0][0] == "#" and not _is_hash_word(row, column):
+            oddities.setdefault(_COMMENT, line)
+            continue
+        if not row.endswith(_BLANK_ENDS) and (brackets := _last_column(row, column, where, line)):
             marks.append((len(words), brackets))
         words.append(cells[column] if 0 <= column < len(cells) else "")
         lines.append(line)
+    forms = {word: word for word in words}  # one string per form, not per token, stays in memory
+    words = list(map(forms.__getitem__, words))
+    if "\t" not in body and (lookalike := next(filter(_LOOKS_NUMBERED.search, forms), None)):
+        oddities.setdefault(_BRACKET_WORD, lines[words.index(lookalike)])
     document = Document(name or None, f"{where}, line {header_line}", words, [], where, lines)
     document.chains.extend(_chains(marks, document))
     return document
@@ -90,11 +110,8 @@ def _read_document(name: str, header_line: int, body: str, where: str) -> Docume
 
 def _word_column(rows: list[str]) -> int:
     """The column of the words, told from the counters before it; -1 where the file has no words."""
-
-    def token_rows() -> Iterator[list[str]]:
-        return (cells for cells in map(str.split, rows) if cells and cells[0][0] != "#")
-
-    first = next(token_rows(), [])
+    sample = list(islice((cells for cells in map(str.split, rows) if cells and cells[0][0] != "#"), 25))
+    first = sample[0] if sample else []
     counters = [cell.isdigit() for cell in first[:3]]
     if len(first) > 3 and counters[1] and counters[2]:
         column = 3  # document, part, number, word
@@ -104,23 +121,26 @@ def _word_column(rows: list[str]) -> int:
         column = 1  # SemEval-2010 and GUM
     else:
         column = 3 if len(first) > 4 else 0
-    if all(len(cells) <= column + 1 and _is_annotation(cells[-1]) for cells in token_rows()):
-        return -1
-    return column
+    wordless = sum(len(cells) <= column + 1 and _is_annotation(cells[-1]) for cells in sample)
+    return -1 if 2 * wordless > len(sample) else column
 
 
 def _is_annotation(cell: str) -> bool:
     return cell in _BLANK or _parse_brackets(cell) is not None
 
 
-def _is_hash_word(cells: list[str], column: int) -> bool:
+def _is_hash_word(row: str, column: int) -> bool:
     """Where lines start with the word, a hashtag is no comment."""
-    return column == 0 and len(cells) == 2 and _is_annotation(cells[1])
+    cells = row.split()
+    return column == 0 and (len(cells) == 2 or "\t" in row) and _is_annotation(cells[-1])
 
 
-def _last_column(row: str, cells: list[str], column: int, where: str, line: int) -> _Brackets | None:
+def _last_column(row: str, column: int, where: str, line: int) -> _Brackets | None:
     """None where the column is empty, so that the last cell in sight belongs to another one."""
+    cells = row.split()
     cell = cells[-1]
+    if cell in _BLANK:
+        return None
     before, tab, field = row.rstrip().rpartition("\t")
     if tab and field != cell and _parse_brackets(field.strip()):
         cell = field.strip()  # "(1) (2)"
@@ -137,8 +157,13 @@ def _last_column(row: str, cells: list[str], column: int, where: str, line: int)
     return brackets
 
 
-@lru_cache(maxsize=2**12)
 def _parse_brackets(cell: str) -> _Brackets | None:
+    # The same short cells recur; long ones would only be kept alive by the cache.
+    return _split_brackets(cell) if len(cell) < 64 else _split_brackets.__wrapped__(cell)
+
+
+@lru_cache(maxsize=2**12)
+def _split_brackets(cell: str) -> _Brackets | None:
     brackets = _Brackets([], [], [])
     offset = 0
     while offset < len(cell):

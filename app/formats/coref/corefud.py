@@ -11,6 +11,9 @@ from ...text.chains import Chain, Document, EmptyNode, Mention, Position, join_r
 from .conll import unclosed, unopened
 from .corpus import Corpus
 
+# Each mention lists its empty nodes, so nested ones would take memory with the square of the input.
+MAX_EMPTY_NODES = 250
+
 _NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=\s*(.*)|\s*)$")
 _FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
 _NODE_ID = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,3}))?")
@@ -227,6 +230,10 @@ class _MentionReader:
             for start, end in mention.parts
             for node in nodes[bisect_left(nodes, start) : bisect_right(nodes, end)]
         }
+        if len(inside) > MAX_EMPTY_NODES:
+            raise self._refusal(
+                mention.line, f"the mention has over {MAX_EMPTY_NODES} empty nodes. Shorten it."
+            )
         headless = Mention(ranges, tuple(sorted(inside)))
         if not mention.head_number:
             self.guessed_heads.append(f"{self.where}, line {mention.line}")
@@ -255,8 +262,15 @@ def _split_part(label: str) -> tuple[str, int, int]:
 
 
 def _nth_node(mention: Mention, index: int) -> Position:
-    # The wanted node is among the first `index + 1` of each kind.
-    nodes: list[Position] = []
+    for node in mention.empty_nodes:
+        words_before = sum(max(0, min(end, ceil(node)) - start) for start, end in mention.ranges)
+        if index < words_before:
+            break
+        if index == words_before:
+            return node
+        index -= 1
     for start, end in mention.ranges:
-        nodes += range(start, min(end, start + index + 1 - len(nodes)))
-    return sorted([*nodes, *mention.empty_nodes[: index + 1]])[index]
+        if index < end - start:
+            break
+        index -= end - start
+    return start + index

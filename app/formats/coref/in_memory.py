@@ -1,11 +1,10 @@
 """Documents or bare clusters that a Python caller holds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from ..json_records import place_records
 from .corpus import Corpus
-from .jsonlines import is_collection, read_records
+from .jsonlines import is_collection, read_json_documents
 
 _ONE_DOCUMENT = 3  # clusters, mentions, positions
 
@@ -20,7 +19,7 @@ def read_in_memory(sides: Mapping[str, Any]) -> dict[str, Corpus]:
         if isinstance(value, list) and not any(isinstance(item, Mapping) for item in value):
             documents = value if (depths[name] or known) > _ONE_DOCUMENT else [value]
             value = [{"clusters": clusters} for clusters in documents]
-        corpora[name] = Corpus(name, "jsonlines", read_records(place_records(value, name)))
+        corpora[name] = read_json_documents(value, name)
     return corpora
 
 
@@ -39,5 +38,5 @@ def _depth(value: Any, above: int = 0) -> int:
         return above + _ONE_DOCUMENT
     if not isinstance(value, list) or above > _ONE_DOCUMENT:
         return above
-    depths: Iterable[int] = (_depth(item, above + 1) for item in value)
+    depths = (_depth(item, above + 1) for item in value)
     return next((depth for depth in depths if depth), 0)

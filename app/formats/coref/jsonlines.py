@@ -6,10 +6,15 @@ from typing import Any
 
 from ...errors import InputError, listed, quoted
 from ...text.chains import Chain, Document, Mention
-from ..json_records import PlacedRecord, Record, read_id
+from ..json_records import PlacedRecord, Record, place_records, read_id
+from .corpus import Corpus
 
 # Keeps positions exact as floats and as JSON numbers where no words bound them.
 _MAX_POSITION = 2**40
+
+
+def read_json_documents(documents: object, name: str) -> Corpus:
+    return Corpus(name, "jsonlines", read_records(place_records(documents, name)))
 
 
 def read_records(records: Iterable[PlacedRecord]) -> list[Document]:
@@ -85,4 +90,6 @@ def _mention(span: Any, length: int, place: str) -> Mention:
 
 
 def _is_integer(value: object) -> bool:
+    if isinstance(value, float):
+        return value.is_integer()  # as data frames write positions
     return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))

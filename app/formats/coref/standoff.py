@@ -42,6 +42,8 @@ def read_whole_markables(upload: Upload, path: str, words: Words) -> list[Markab
     markables = read_markables(upload, path, words, faults)
     if faults:
         raise InputError("bad_mention", f"{faults[0].rpartition(';')[0]}. Correct the span.")
+    if not markables and not parse_xml(upload.files[path], upload.where(path)).tag.endswith("markables"):
+        raise InputError("bad_document", f"{upload.where(path)} has no <markables>. Give MMAX2's level file.")
     return markables
 
 

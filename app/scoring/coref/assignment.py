@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import heappop, heappush
+from math import inf
 
 Pair = tuple[int, int]
 Weights = Mapping[Pair, float]
@@ -9,6 +10,7 @@ Weights = Mapping[Pair, float]
 MAX_DENSE_CELLS = 8_000_000  # 64 MB
 # Below this, a component is solved sooner than SciPy is imported.
 _DENSE_FROM_PAIRS = 20_000
+_ROUNDING = 1e-13  # distances closer than this are equal
 
 
 def best_pairs(weights: Weights) -> list[Pair]:
@@ -90,7 +92,8 @@ def _solve_sparse(pairs: list[Pair], weights: Weights) -> list[Pair]:
     prices: dict[int, float] = {}
     owners: dict[int, int] = {}
     choices: dict[int, int] = {}
-    for start in costs:
+    # Rows with the strongest claims go first, so that few are displaced later.
+    for start in sorted(costs, key=lambda row: min(costs[row].values())):
         column, distances, reached_from = _nearest_free_column(start, costs, prices, owners)
         shortest = distances[column]
         for settled, distance in distances.items():
@@ -107,21 +110,25 @@ def _nearest_free_column(
     """Dijkstra's search. Also gives the distance of each settled column, and the row that leads to it."""
     distances: dict[int, float] = {}
     reached_from: dict[int, int] = {}
-    # Among equals, free columns come first and then the earliest found, which keeps paths short.
-    queue: list[tuple[float, bool, int, int, int]] = []
+    tentative: dict[int, float] = {}
+    # Among equals the earliest found comes first, which keeps paths short.
+    queue: list[tuple[float, int, int]] = []
+    nearest_free, bound = ~start, inf
     row, offset = start, 0.0
     while True:
         for column, cost in costs[row].items():
-            if column not in distances:
-                heappush(
-                    queue,
-                    (offset + cost - prices.get(column, 0), column in owners, len(distances), column, row),
-                )
-        distance, is_taken, _, column, row = heappop(queue)
-        while column in distances:
-            distance, is_taken, _, column, row = heappop(queue)
-        distances[column], reached_from[column] = distance, row
-        if not is_taken:
-            return column, distances, reached_from
-        row = owners[column]
-        offset = distance - costs[row][column] + prices.get(column, 0)
+            distance = offset + cost - prices.get(column, 0.0)
+            if distance < bound and distance < tentative.get(column, inf) and column not in distances:
+                tentative[column], reached_from[column] = distance, row
+                if column in owners:
+                    heappush(queue, (distance, len(tentative), column))
+                else:
+                    nearest_free, bound = column, distance
+        while queue and queue[0][2] in distances:
+            heappop(queue)
+        if not queue or queue[0][0] >= bound - _ROUNDING:
+            distances[nearest_free] = bound
+            return nearest_free, distances, reached_from
+        distance, _, column = heappop(queue)
+        distances[column], row = distance, owners[column]
+        offset = distance - costs[row][column] + prices.get(column, 0.0)

@@ -9,6 +9,7 @@ from ...errors import InputError, quoted
 from ...text.chains import Document
 from ..pairing import Pairing, index_by_id, pair_documents
 
+_LONGEST_RESPELLED_ID = 500  # the pattern backtracks
 _NAME_AND_PART = re.compile(r"\((.*)\);?(?:\s*part\s+0*([0-9]+))?|(.*)_part_0*([0-9]+)")
 
 
@@ -50,7 +51,7 @@ def _respellings(gold: Sequence[Document], system: Sequence[Document]) -> dict[s
 
 def _spellings(document_id: str) -> set[str]:
     """`(a); part 000` is `a_0` in e2e-coref's jsonlines, and `a_part_000` or just `a` in CoNLL-U."""
-    match = _NAME_AND_PART.fullmatch(document_id)
+    match = _NAME_AND_PART.fullmatch(document_id) if len(document_id) <= _LONGEST_RESPELLED_ID else None
     if match is None:
         return {document_id}
     name, part = match[1] or match[3] or "", match[2] or match[4] or "0"
@@ -109,6 +110,7 @@ def _check_bounds(document: Document, other: Document) -> None:
     if end >= len(other.words):
         raise InputError(
             "bad_mention",
-            f"{document.place}: a mention ends at token {end}, but {other.place} has {len(other.words)} tokens. "
-            "Count tokens from 0 through the whole document, and include the end.",
+            f"{document.place}: a mention ends at token {end}, but {other.place} has "
+            f"{len(other.words)} tokens. Count tokens from 0 through the whole document, "
+            "and include the end.",
         )

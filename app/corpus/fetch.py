@@ -1,0 +1,139 @@
+"""Download the training inputs from their public homes. Each is pinned to a commit and a SHA-256."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from ..errors import UnavailableError
+from ..formats.upload import decode, unpack
+from ..formats.xml import parse_xml
+from ..text.normalizer import unescape
+
+_MAX_DOWNLOAD_BYTES = 256 * 2**20
+_POTTS_FILES = re.compile(r"LICENSE|corpus/(?:annotator-[12]|basedata|source)/.*\.(?:xml|mmax)")
+_SHARED_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str  # on GitHub
+    sha256: str
+    text_column: int = 0
+
+
+@dataclass(frozen=True)
+class Sources:
+    potts: Source  # its hash is over the files that we keep, since GitHub's zips are not stable
+    lexicon: Source
+    posts: Mapping[str, tuple[Source, ...]]
+
+
+_GERMEVAL = "uds-lsv/GermEval-2018-Data/raw/9877472d39523effd54cd079b4c61157ed141508"
+PINNED = Sources(
+    potts=Source(
+        "WladimirSidorenko/PotTS/archive/24c3e67cd7ef7a823308aba569a53a237c08e0d6.zip",
+        "376ca346886a0c2cc93d34fc37137b0314b515dfce47d501f81100254b2615d0",
+    ),
+    lexicon=Source(
+        "artificial-max/polcla/raw/7f580888106d1066c0956e65e8a618d840cef23b"
+        "/polcla/src/main/resources/dictionaries/germanlex_original.txt",
+        "d7056870c69c8356fb99ad30672a0c36d6d3dcf9a3386173b9aa2293ff4f4eb0",
+    ),
+    posts={
+        "germeval2018.txt": (
+            Source(
+                f"{_GERMEVAL}/germeval2018.training.txt",
+                "0f88c63a344e1ab69c5407aa539d1612cd82a96b51ebd6bd613dc70ff9fef03e",
+            ),
+            Source(
+                f"{_GERMEVAL}/germeval2018.test.txt",
+                "45f31510b305d080a933d4087b8d34f7a5e4087141718955b90357ca730074f2",
+            ),
+        ),
+        "sb10k.txt": (
+            Source(
+                "WladimirSidorenko/CGSA/raw/386d02cb6e62d7fddf949a9acfea2e6c51d18943"
+                "/data/SB10k/corpus_v1.0.cgsa.tsv",
+                "f7ae1a5aa1e1a72e4c6c5c69a3f7b6d3a9af9e0e777f40907cf253776bcb21f4",
+                text_column=2,
+            ),
+        ),
+    },
+)
+
+
+def fetch_inputs(out: Path, mirror: str, sources: Sources = PINNED) -> Iterator[str]:
+    """Yields a line about each input. Nothing is written before its checksum holds."""
+    archive = unpack("PotTS", _download(mirror, sources.potts))
+    potts = {path: content for path, content in archive.files.items() if _POTTS_FILES.fullmatch(path)}
+    _verify(sources.potts, hash_files(potts))
+    for path, content in potts.items():
+        _write(out / "potts" / path, content)
+    yield f"{out / 'potts'}: PotTS, by Uladzimir Sidarenka (MIT)"
+
+    _write(out / "german.lex", _download_file(mirror, sources.lexicon))
+    yield f"{out / 'german.lex'}: the Zurich Polarity Lexicon, by Klenner, Clematide, Wiegand and Peters (Apache-2.0)"
+
+    tweets = parse_xml(potts["corpus/source/twitter.sentiment.xml"], "PotTS").iter("tweet")
+    in_potts = {phrase for tweet in tweets for phrase in _phrases(tweet.text or "")}
+    for name, parts in sources.posts.items():
+        posts = [post for part in parts for post in _posts(decode(_download_file(mirror, part), name), part)]
+        # A teacher's labels for a test tweet would leak it into training.
+        kept = [post for post in dict.fromkeys(posts) if in_potts.isdisjoint(_phrases(post))]
+        _write(out / name, "".join(f"{post}\n" for post in kept).encode())
+        yield f"{out / name}: {len(kept):,} tweets, without labels and without any that overlap PotTS (CC BY 4.0)"
+
+
+def hash_files(files: Mapping[str, bytes]) -> str:
+    listing = "".join(f"{hashlib.sha256(files[path]).hexdigest()}  {path}\n" for path in sorted(files))
+    return hashlib.sha256(listing.encode()).hexdigest()
+
+
+def _download_file(mirror: str, source: Source) -> bytes:
+    content = _download(mirror, source)
+    _verify(source, hashlib.sha256(content).hexdigest())
+    return content
+
+
+def _download(mirror: str, source: Source) -> bytes:
+    url = f"{mirror.rstrip('/')}/{source.path}"
+    content = bytearray()
+    try:
+        with httpx.stream("GET", url, follow_redirects=True, timeout=60) as response:
+            for chunk in response.raise_for_status().iter_bytes():
+                content += chunk
+                if len(content) > _MAX_DOWNLOAD_BYTES:
+                    raise UnavailableError("download_failed", f"{url} is far larger than the pinned file.")
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        cause = str(error).partition("\n")[0]
+        raise UnavailableError("download_failed", f"Cannot download {url}: {cause}. See --mirror.") from None
+    return bytes(content)
+
+
+def _verify(source: Source, found: str) -> None:
+    if found != source.sha256:
+        raise UnavailableError(
+            "bad_checksum", f"{source.path} has the SHA-256 {found}, not {source.sha256}. It was not saved."
+        )
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def _posts(table: str, source: Source) -> Iterable[str]:
+    cells = (line.split("\t")[source.text_column] for line in table.split("\n") if line.strip())
+    return (" ".join(cell.replace("|LBR|", " ").split()) for cell in cells)
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    """Every six words in a row, or all words of a shorter text. Links and mentions do not count."""
+    words = re.findall(r"\w+", re.sub(r"https?://\S+|@\w+|\bRT\b", " ", unescape(text)).lower())
+    return {
+        tuple(words[start : start + _SHARED_WORDS]) for start in range(max(1, len(words) - _SHARED_WORDS + 1))
+    }

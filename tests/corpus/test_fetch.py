@@ -1,0 +1,49 @@
+import hashlib
+import shutil
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from spanwerk.corpus.fetch import PINNED, Source, fetch_inputs
+from spanwerk.corpus.potts import import_potts
+from spanwerk.errors import UnavailableError
+from tests.support import run_command, shared
+
+POSTS = "1\tpositive\tSchöner  Tag |LBR| heute\n2\tneutral\tRT @x: Gleich in Braunschweig mit Kamaraden Treffen!\n".encode()
+SOURCES = replace(PINNED, posts={"posts.txt": (Source("posts.tsv", hashlib.sha256(POSTS).hexdigest(), 2),)})
+
+
+@pytest.fixture(scope="module")
+def mirror(tmp_path_factory):
+    """Serves the real corpus and lexicon under GitHub's paths, so their pinned checksums are tested too."""
+    root = tmp_path_factory.mktemp("mirror")
+    shutil.make_archive(str(root / PINNED.potts.path.removesuffix(".zip")), "zip", shared(), "potts")
+    (root / PINNED.lexicon.path).parent.mkdir(parents=True)
+    shutil.copyfile(shared("zurich-lexicon", "german.lex"), root / PINNED.lexicon.path)
+    (root / "posts.tsv").write_bytes(POSTS)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root)) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_what_is_fetched_can_be_imported(mirror, tmp_path):
+    list(fetch_inputs(tmp_path, mirror, SOURCES))
+    assert len(import_potts(tmp_path / "potts", "broad", 2, [])["dev"]) == 792
+    assert (tmp_path / "german.lex").exists()
+    assert (tmp_path / "posts.txt").read_text(encoding="utf-8") == "Schöner Tag heute\n"
+
+
+def test_a_wrong_checksum_saves_nothing(mirror, tmp_path):
+    with pytest.raises(UnavailableError, match="SHA-256"):
+        list(fetch_inputs(tmp_path, mirror, replace(SOURCES, potts=replace(PINNED.potts, sha256="0"))))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failed_download_names_its_address(mirror, tmp_path):
+    result = run_command("corpus", "fetch", "--out", tmp_path, "--mirror", f"{mirror}/nothing")
+    assert result.returncode == 1
+    assert f"Cannot download {mirror}/nothing" in result.stderr

@@ -1,10 +1,14 @@
-"""Group texts of like length, and pad them."""
+"""Cut long texts, group texts of like length, and pad them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .heads import Floats, Words
+
+WINDOW = 80  # words; with six pieces each they fit BERT's 512 positions
 
 
 def by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -26,3 +30,21 @@ def pad(texts: Sequence[NDArray[Any]]) -> tuple[NDArray[np.float64], NDArray[np.
     padded = np.zeros((*present.shape, texts[0].shape[1]))
     padded[present] = np.concatenate(texts)
     return padded, present
+
+
+def windows(words: Words) -> list[slice]:
+    """Cuts after the last sentence end in a window's second half, where there is one."""
+    cuts, start = [], 0
+    while len(words) - start > WINDOW:
+        ends = range(start + WINDOW, start + WINDOW // 2, -1)
+        end = next((end for end in ends if words[end - 1].endswith((".", "!", "?"))), start + WINDOW)
+        cuts.append(slice(start, end))
+        start = end
+    return [*cuts, slice(start, len(words))]
+
+
+def by_windows(predict: Callable[[Sequence[Words]], list[Floats]], texts: Sequence[Words]) -> list[Floats]:
+    """Runs `predict` on the windows of all texts, and joins each text's rows again."""
+    cuts = [windows(words) for words in texts]
+    parts = iter(predict([words[cut] for words, own in zip(texts, cuts, strict=True) for cut in own]))
+    return [next(parts) if len(own) == 1 else np.concatenate([next(parts) for _ in own]) for own in cuts]

@@ -17,7 +17,7 @@ FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 class DecoderSettings(BaseModel):
     """How probabilities become spans; chosen on dev. `docs/models.md` explains each."""
 
-    reach: float = Field(0.5, gt=0, lt=1)
+    reach: float = Field(default=0.5, gt=0, lt=1)
     switch_cost: float = 1.0
     biases: dict[str, float] = {}
     needs_target: bool = False
@@ -28,7 +28,7 @@ class DecoderSettings(BaseModel):
 class Card(BaseModel):
     format_version: int = FORMAT_VERSION
     system: str
-    version: str = Field("", description="A hash of the weights and the decoder.")
+    version: str = Field(default="", description="A hash of the weights and the decoder.")
     description: str = ""
     licence: str = ""
     data: list[str] = []
@@ -40,8 +40,8 @@ class Card(BaseModel):
     base_model: str | None = None
     base_fingerprint: str | None = None
     decoder: DecoderSettings = DecoderSettings()
-    scores: dict[str, dict[str, Any]] = Field({}, description="What was measured, by data set.")
-    checksums: dict[FileName, str] = Field({}, description="SHA-256 by file.")
+    scores: dict[str, dict[str, Any]] = Field(default={}, description="What was measured, by data set.")
+    checksums: dict[FileName, str] = Field(default={}, description="SHA-256 by file.")
 
 
 class _Versioned(BaseModel):

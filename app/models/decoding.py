@@ -21,7 +21,7 @@ ScoredSpan = tuple[Span, float]
 
 _TINY = 1e-6
 _WORDS_PER_BATCH = 20_000
-_UNCALIBRATED = (0.0, 1.0, 0.0, 0.0)
+UNCALIBRATED = (0.0, 1.0, 0.0, 0.0)
 
 
 class Candidate(NamedTuple):
@@ -76,7 +76,7 @@ def best_paths(scores: NDArray[np.float64], switch_cost: float) -> NDArray[np.in
 def score_candidates(candidates: Sequence[Candidate], settings: DecoderSettings) -> list[ScoredSpan]:
     scored = []
     for span, evidence in candidates:
-        weights = settings.calibration.get(span.label, _UNCALIBRATED)
+        weights = settings.calibration.get(span.label, UNCALIBRATED)
         logit = sum(weight * value for weight, value in zip(weights, evidence, strict=True))
         # Rounding hides the last bits of float arithmetic, which vary with the size of the batch.
         scored.append((span, round(0.5 + 0.5 * math.tanh(logit / 2), 3)))

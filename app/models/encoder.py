@@ -73,9 +73,6 @@ class Encoder(NeuralNetwork):
         network.merge_adapter()
         return network.requires_grad_(False).eval()
 
-    def write(self, folder: Path) -> None:
-        self.write_weights(folder)
-
     def fingerprint(self) -> str:
         """Tells one base model from another, whatever file it was saved in."""
         rows = (
@@ -120,7 +117,7 @@ class Encoder(NeuralNetwork):
 def find_base(name: str) -> Path:
     """A local folder, or a model on Hugging Face, which is downloaded once."""
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if not sys.stderr.isatty():
         disable_progress_bars()

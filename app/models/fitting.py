@@ -12,6 +12,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import nn
 
+from .batching import by_windows
 from .examples import Example
 from .heads import Floats, Heads
 from .neural import NeuralNetwork
@@ -78,7 +79,9 @@ def fit(
             nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimizer.step()
         network.eval()
-        quality = average_precision(network.heads, network.probabilities([e.words for e in dev]), dev)
+        quality = average_precision(
+            network.heads, by_windows(network.probabilities, [e.words for e in dev]), dev
+        )
         progress.note(f"Epoch {epoch + 1}: average precision {quality:.4f} on dev.")
         if quality >= best_quality:
             best_quality, best = quality, network.trained_weights()

@@ -53,7 +53,7 @@ class Heads:
 
     @property
     def width(self) -> int:
-        return self.second_tags.stop
+        return int(self.second_tags.stop)
 
     def tag_indices(self, labels: Sequence[str | None]) -> list[int]:
         return [self.labels.index(label) + 1 if label in self.labels else 0 for label in labels]

@@ -33,6 +33,12 @@ class NeuralNetwork(nn.Module):
         """What a text costs to run."""
         return len(text)
 
+    def write(self, folder: Path) -> None:
+        self.write_weights(folder)
+
+    def use_half_precision(self) -> None:
+        """Trade exactness for speed, in a network that is large enough to gain from it."""
+
     def log_probabilities(self, states: torch.Tensor) -> torch.Tensor:
         logits = self.output(states)
         return torch.cat([logits[:, head].log_softmax(1) for head in self.heads.slices], dim=1)

@@ -18,6 +18,10 @@ class Progress:
     def note(self, message: str) -> None:
         self._console.print(message)
 
+    def warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self.note(f"Warning: {warning}")
+
     def track(self, items: Sequence[T], description: str) -> Iterable[T]:
         if not self._console.is_terminal:
             return items

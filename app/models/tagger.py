@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
-import numpy as np
-
 from ..formats.results import Result, result_record
 from ..text.normalizer import form_of
 from ..text.tokenizer import Token, join_words, tokenize
+from .batching import by_windows
 from .card import Card
 from .decoding import find_candidates, score_candidates, select
 from .heads import Floats, Heads, Network, Words
@@ -17,7 +16,6 @@ from .opinion_builder import build_opinions
 
 Input = str | Sequence[str]  # raw text, or ready-made tokens
 
-WINDOW = 80  # words; with six pieces each they fit BERT's 512 positions
 _WORDS_AT_ONCE = 16_000
 
 
@@ -47,11 +45,8 @@ class Tagger:
 
     def probabilities(self, texts: Sequence[Words]) -> list[Floats]:
         """For texts of any length but zero: long ones are read window by window."""
-        cuts = [windows(words) for words in texts]
-        pieces = [words[cut] for words, text_cuts in zip(texts, cuts, strict=True) for cut in text_cuts]
         with self._lock:
-            parts = iter(self.network.probabilities(pieces))
-        return [next(parts) if len(c) == 1 else np.concatenate([next(parts) for _ in c]) for c in cuts]
+            return by_windows(self.network.probabilities, texts)
 
     def _tag_batch(self, batch: list[tuple[str, list[Token]]], threshold: float | None) -> Iterator[Result]:
         decoder, heads = self.card.decoder, self.heads
@@ -78,14 +73,3 @@ class Tagger:
 def has_content(words: Words) -> bool:
     """Links and mentions alone state no opinion."""
     return any(word.strip() and form_of(word).kind not in ("link", "mention", "email") for word in words)
-
-
-def windows(words: Words) -> list[slice]:
-    """Cuts after the last sentence end in a window's second half, where there is one."""
-    cuts, start = [], 0
-    while len(words) - start > WINDOW:
-        ends = range(start + WINDOW, start + WINDOW // 2, -1)
-        end = next((end for end in ends if words[end - 1].endswith((".", "!", "?"))), start + WINDOW)
-        cuts.append(slice(start, end))
-        start = end
-    return [*cuts, slice(start, len(words))]

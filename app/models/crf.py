@@ -1,0 +1,129 @@
+"""Linear-chain CRFs for tags, polar terms and polarity, kept as tables of text.
+
+python-crfsuite trains them. Tagging is done here, a batch at a time: crfsuite's tagger gives one marginal
+per call, is not safe to share between threads, and crashes on a damaged file.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..text.spans import tag_for
+from .batching import by_length, pad
+from .card import Card
+from .crf_features import Features
+from .heads import Floats, Heads, Words
+
+CHAIN_NAMES = ("tags", "polar_terms", "polarity")
+
+_TRANSITION = "previous="
+_WORDS_PER_BATCH = 4_000
+
+Weights = dict[str, list[float]]  # by feature, a weight per state
+
+
+def state_names(heads: Heads) -> dict[str, list[str]]:
+    """In the order of the heads' columns."""
+    states = (
+        list(map(tag_for, (None, *heads.labels))),
+        ["none", "positive", "negative"],
+        ["positive", "negative"],
+    )
+    return dict(zip(CHAIN_NAMES, states, strict=True))
+
+
+def transition_feature(previous: str) -> str:
+    return f"{_TRANSITION}{previous}"
+
+
+@dataclass
+class Crf:
+    heads: Heads
+    features: Features
+    chains: Mapping[str, Weights]
+
+    def __post_init__(self) -> None:
+        names = dict.fromkeys(chain.from_iterable(self.chains.values()))
+        self._rows = {name: row for row, name in enumerate(names, 1)}  # row 0 is for unknown features
+        self._weights = np.zeros((len(names) + 1, self.heads.second_tags.start), dtype=np.float32)
+        self._transitions = []
+        for (name, states), columns in zip(state_names(self.heads).items(), self.heads.slices, strict=False):
+            for feature, weights in self.chains[name].items():
+                self._weights[self._rows[feature], columns] = weights
+            rows = [self._rows.get(transition_feature(state), 0) for state in states]
+            self._transitions.append((columns, self._weights[rows, columns]))
+
+    @classmethod
+    def read(cls, folder: Path, card: Card) -> "Crf":
+        words = _read_table(folder / "words.tsv")
+        polarities = {word: polarity for word, _, polarity in words if polarity}
+        clusters = {word: cluster for word, cluster, _ in words if cluster}
+        chains = {
+            name: {
+                feature: list(map(float, weights))
+                for feature, *weights in _read_table(folder / f"{name}.tsv")
+            }
+            for name in CHAIN_NAMES
+        }
+        return cls(Heads(tuple(card.labels)), Features(polarities, clusters, card.normalize), chains)
+
+    def write(self, folder: Path) -> None:
+        """The strongest features come first."""
+        polarities, clusters = self.features.polarities, self.features.clusters
+        words = (
+            [word, clusters.get(word, ""), polarities.get(word, "")]
+            for word in sorted({*polarities, *clusters})
+        )
+        _write_table(folder / "words.tsv", ["word", "like", "polarity"], words)
+        for name, states in state_names(self.heads).items():
+            ranked = sorted(
+                self.chains[name].items(), key=lambda item: (min(item[1]) - max(item[1]), item[0])
+            )
+            rows = ([feature, *(f"{weight:g}" for weight in weights)] for feature, weights in ranked)
+            _write_table(folder / f"{name}.tsv", ["feature", *states], rows)
+
+    def probabilities(self, texts: Sequence[Words]) -> list[Floats]:
+        results: dict[int, Floats] = {}
+        for group in by_length([len(words) for words in texts], _WORDS_PER_BATCH):
+            scores, present = pad([self._state_scores(texts[index]) for index in group])
+            heads = [
+                marginals(scores[:, :, columns], present, matrix) for columns, matrix in self._transitions
+            ]
+            columns = np.concatenate([*heads, heads[0]], axis=2, dtype=np.float32)
+            results.update((index, columns[row, : len(texts[index])]) for row, index in enumerate(group))
+        return [results[index] for index in range(len(texts))]
+
+    def _state_scores(self, words: Words) -> Floats:
+        features, row_of = self.features.of(words), self._rows.get
+        rows = [row_of(feature, 0) for feature in chain.from_iterable(features)]
+        return np.add.reduceat(self._weights.take(rows, axis=0), np.cumsum([0, *map(len, features[:-1])]))
+
+
+def marginals(
+    scores: NDArray[np.float64], present: NDArray[np.bool_], transitions: Floats
+) -> NDArray[np.float64]:
+    """Forward-backward over (texts, words, states). The first axis of `transitions` is the previous state."""
+    factors = np.exp(scores - scores.max(2, keepdims=True))
+    steps = np.exp(transitions.astype(np.float64))
+    forward, backward = factors.copy(), np.ones_like(factors)
+    for word in range(1, scores.shape[1]):
+        forward[:, word] *= forward[:, word - 1] @ steps
+        forward[:, word] /= forward[:, word].sum(1, keepdims=True)
+    for word in range(scores.shape[1] - 1, 0, -1):
+        message = (backward[:, word] * factors[:, word]) @ steps.T
+        backward[:, word - 1] = np.where(present[:, word, None], message / message.sum(1, keepdims=True), 1)
+    joint: NDArray[np.float64] = forward * backward
+    joint /= joint.sum(2, keepdims=True)
+    return joint
+
+
+def _read_table(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n")[1:-1]]
+
+
+def _write_table(path: Path, header: list[str], rows: Iterable[list[str]]) -> None:
+    path.write_bytes("".join("\t".join(row) + "\n" for row in chain([header], rows)).encode())

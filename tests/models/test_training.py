@@ -1,0 +1,159 @@
+import json
+import random
+
+import pytest
+import torch
+
+import spanwerk
+from spanwerk.errors import SpanwerkError
+from spanwerk.models.card import read_card
+from spanwerk.models.progress import Progress
+from spanwerk.models.recipe import Recipe
+from spanwerk.models.training import train_model
+from tests.support import require, run_command
+
+THINGS = ["Film", "Zug", "Kaffee", "Minister", "Drucker", "Verein"]
+VERDICTS = {"liebe": "positive", "mag": "positive", "hasse": "negative", "verachte": "negative"}
+
+
+def write_corpus(path, count, seed):
+    chance = random.Random(seed)
+    records = []
+    for _ in range(count):
+        thing, verb = chance.choice(THINGS), chance.choice([*VERDICTS, "suche", "sehe"])
+        record = {"text": f"Ich {verb} den {thing}", "spans": [], "opinions": []}
+        if verb in VERDICTS:
+            term, target = (
+                {"start": 4, "end": 4 + len(verb)},
+                {"start": 5 + len(verb), "end": len(record["text"])},
+            )
+            record["spans"] = [{"label": "sentiment", **term}, {"label": "target", **target}]
+            record["opinions"] = [{"target": [target], "polar_terms": [term], "polarity": VERDICTS[verb]}]
+        records.append(json.dumps(record))
+    path.write_text("\n".join(records))
+    return path
+
+
+@pytest.fixture
+def train(tmp_path, registry):
+    files = {
+        "train": write_corpus(tmp_path / "train.jsonl", 80, 0),
+        "dev": write_corpus(tmp_path / "dev.jsonl", 40, 1),
+    }
+
+    def run(system, out="model", progress=None, **changes):
+        recipe = Recipe(system, **{**files, **changes})
+        train_model(
+            recipe, tmp_path / out, registry, tmp_path / "cache", "test", progress or Progress(quiet=True)
+        )
+        return tmp_path / out
+
+    return run
+
+
+def tiny_bert(folder, seed=0):
+    from importlib.util import find_spec
+
+    require(find_spec("transformers"), "needs the gbert extra")
+    from transformers import BertConfig, BertModel
+
+    entries = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "Ich", "den", "suche", "sehe", *THINGS, *VERDICTS]
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(entries), initializer_range=0.1, **sizes)).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(entries) + "\n")
+    return str(folder)
+
+
+def assert_learned(model):
+    praise, blame, neither = spanwerk.tag(
+        ["Ich mag den Zug", "Ich hasse den Film", "Ich suche den Zug"], model=model
+    )
+    found = [
+        [(o["target"][0]["text"], o["polarity"]) for o in r["opinions"]] for r in (praise, blame, neither)
+    ]
+    assert found == [[("den Zug", "positive")], [("den Film", "negative")], []]
+
+
+@pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 3)])
+def test_a_saved_model_has_learned(train, system, epochs):
+    assert_learned(train(system, epochs=epochs))
+
+
+def test_an_encoder_learns_and_insists_on_its_base_model(train, tmp_path, monkeypatch):
+    model = train("encoder", epochs=12, base=tiny_bert(tmp_path / "base"))
+    assert_learned(model)
+    monkeypatch.setenv("SPANWERK_BASE_MODEL", tiny_bert(tmp_path / "other", seed=1))
+    with pytest.raises(SpanwerkError, match="differs"):
+        spanwerk.tag("Ich mag den Zug", model=model)
+
+
+@pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 2)])
+def test_a_student_learns_from_its_teacher_what_gold_does_not_show(train, tmp_path, system, epochs):
+    teacher = train("bilstm", "teacher", epochs=3)
+    lines = (tmp_path / "train.jsonl").read_text().split("\n")
+    (tmp_path / "praise.jsonl").write_text("\n".join([line for line in lines if "negative" not in line][:6]))
+    (tmp_path / "posts.txt").write_text("\n".join(json.loads(line)["text"] for line in lines))
+    changes = {
+        "train": tmp_path / "praise.jsonl",
+        "teachers": (str(teacher),),
+        "unlabelled": (tmp_path / "posts.txt",),
+    }
+    assert_learned(train(system, epochs=epochs, **changes))
+
+
+class Stopping(Progress):
+    def __init__(self, at):
+        super().__init__(quiet=True)
+        self.at, self.notes = at, []
+
+    def note(self, message):
+        if self.at and message.startswith(self.at):
+            raise KeyboardInterrupt
+        self.notes.append(message)
+
+
+@pytest.mark.parametrize(("system", "stop"), [("bilstm", "Epoch 2"), ("crf", "polarity")])
+def test_a_stopped_run_harms_nothing_and_resumes_to_the_same_model(train, tmp_path, system, stop):
+    unbroken = read_card(train(system, "unbroken", epochs=2))
+    earlier = read_card(train("crf", epochs=1))
+    with pytest.raises(KeyboardInterrupt):
+        train(system, epochs=2, progress=Stopping(stop))
+    assert read_card(tmp_path / "model") == earlier
+    progress = Stopping(None)
+    assert read_card(train(system, epochs=2, progress=progress)) == unbroken != earlier
+    assert any(note.startswith("Resuming") for note in progress.notes)
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_bad_inputs_are_refused_before_training(train, tmp_path):
+    (tmp_path / "blank.txt").write_text("Hallo\tO\n")
+    with pytest.raises(SpanwerkError, match="no labelled span"):
+        train("crf", train=tmp_path / "blank.txt")
+    with pytest.raises(SpanwerkError, match="--teacher"):
+        train("crf", unlabelled=(tmp_path / "blank.txt",))
+    with pytest.raises(SpanwerkError, match="no model folder"):
+        train("crf", out=".")
+
+
+def test_the_commands_work_on_a_users_own_columns_and_labels(tmp_path):
+    data = tmp_path / "names.conll"
+    data.write_text(
+        "".join(f"{name}\tB-PER\nwohnt\tO\nin\tO\nBonn\tB-LOC\n\n" for name in ("Anna", "Ben", "Eva") * 3)
+    )
+    env = {"SPANWERK_DATA_DIR": str(tmp_path)}
+    flags = [
+        "--train",
+        data,
+        "--dev",
+        data,
+        "--out",
+        tmp_path / "models" / "names",
+        "--order",
+        1,
+        "--no-normalize",
+    ]
+    trained = run_command("train", "crf", *flags, env=env)
+    assert trained.returncode == 0, trained.stderr
+    scores = json.loads(run_command("evaluate", "names", data, "--json", env=env).stdout)["scores"]["exact"]
+    assert (list(scores["labels"]), scores["macro_f1"]) == (["LOC", "PER"], 1)

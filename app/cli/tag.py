@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated, BinaryIO, Literal, cast
 
 import orjson
 import typer
@@ -86,14 +86,14 @@ def _opened(file: Path | None, show_progress: bool) -> Iterator[IO[bytes]]:
     from rich.progress import wrap_file
 
     with ExitStack() as stack:
-        stream: IO[bytes] = (
+        stream: BinaryIO = (
             sys.stdin.buffer if file in (None, Path("-")) else stack.enter_context(file.open("rb"))
         )
         if file and file.is_file() and show_progress and sys.stderr.isatty():
             bar = wrap_file(stream, file.stat().st_size, description="Tagging", console=Console(stderr=True))
             stream = stack.enter_context(bar)
         try:
-            yield gzip.GzipFile(fileobj=stream) if file and file.suffix == ".gz" else stream
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if file and file.suffix == ".gz" else stream
         except (gzip.BadGzipFile, EOFError) as error:
             raise InputError("bad_archive", f"{file} is a damaged gzip file: {error}.") from None
 

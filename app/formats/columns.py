@@ -7,7 +7,7 @@ from ..text.documents import Document
 from .span_json import SpanCorpus
 
 _ID_COMMENT = re.compile(r"#\s*(?:id|sent_id)\s*[=:]\s*(.*\S)\s*")
-_COMMENT = re.compile(r"#\s*[\w.-]+ = |# (?![^\t]*\t)(?!\S+\s*$)")
+_COMMENT = re.compile(r"#(?:\s|#|$|[\w.-]+ ?= ?)")
 _HEADER = re.compile(r"(?i)(?:token|word|form|wort)s?\s(?:.*\s)?(?:tag|label)s?")
 _ANY_TAG = re.compile(r"[^\W\d][\w.:/+$-]*|[_-]")
 _KNOWN_TAG = re.compile(r"(?i:o|non|snt|src|trg|sentiment|source|holder|target)|[BIELSU][-_].+|[A-Z_-]+")
@@ -43,26 +43,34 @@ def read_columns(text: str, corpus: SpanCorpus, where: str) -> None:
 
 
 def _blocks(text: str) -> list[tuple[str | None, list[Row]]]:
+    lines = text.split("\n")
+    plain = [_cells(line) for line in lines if line.strip() and line[0] != "#"]
+    widths, tags = set(map(len, plain)), {cells[-1] for cells in plain}
     blocks: list[tuple[str | None, list[Row]]] = []
     document_id, inside = None, False
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip() or line.startswith("-DOCSTART-"):
             inside = False
-        elif line[0] == "#" and (named := _ID_COMMENT.fullmatch(line)):
-            document_id, inside = named[1], False
-        elif (line[0] == "#" and _COMMENT.match(line)) or (not blocks and _HEADER.fullmatch(line.strip())):
             continue
-        else:
-            if not inside:
-                blocks.append((document_id, []))
-                document_id, inside = None, True
-            cells = (
-                [cell.strip(" ") for cell in line.rstrip().split("\t")]
-                if "\t" in line.strip()
-                else line.split()
-            )
-            blocks[-1][1].append((number, cells))
+        cells = _cells(line)
+        if named := _ID_COMMENT.fullmatch(line):
+            document_id, inside = named[1], False
+            continue
+        # "#" is a token too: then its line ends in a tag, as the others do.
+        is_comment = _COMMENT.match(line) and not (
+            len(cells) in widths and (cells[-1] in tags or _KNOWN_TAG.fullmatch(cells[-1]))
+        )
+        if is_comment or (not blocks and _HEADER.fullmatch(line.strip())):
+            continue
+        if not inside:
+            blocks.append((document_id, []))
+            document_id, inside = None, True
+        blocks[-1][1].append((number, cells))
     return blocks
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip(" ") for cell in line.rstrip().split("\t")] if "\t" in line.rstrip() else line.split()
 
 
 def _is_numbered(block: list[Row]) -> bool:

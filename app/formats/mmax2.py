@@ -4,11 +4,13 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, LimitError, listed, quoted
 from .upload import Upload
 from .xml import Element, parse_xml
 
 COMMON_PATHS = "common_paths.xml"
+
+_DEEPEST_NESTING = 200  # on average; it keeps memory in proportion to the file
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,22 @@ def is_mmax2(upload: Upload) -> bool:
     return any(posixpath.basename(path) == COMMON_PATHS for path in upload.files)
 
 
+def _elements(upload: Upload, path: str, name: str) -> list[Element]:
+    root = parse_xml(upload.files[path], upload.where(path))
+    if root.find(".//{http://www.w3.org/2001/XInclude}include") is not None:
+        raise InputError("bad_xml", f"{upload.where(path)} includes another file. Write its content out.")
+    return list(root.iter(f"{{*}}{name}"))
+
+
 def read_words(upload: Upload, path: str) -> Words:
-    elements = list(parse_xml(upload.files[path], upload.where(path)).iter("{*}word"))
+    elements = _elements(upload, path, "word")
     positions: dict[str, int] = {}
     for position, element in enumerate(elements):
         word_id = element.get("id", "")
         if positions.setdefault(word_id, position) != position:
             raise InputError(
                 "repeated_id",
-                f"{upload.where(path)}, line {element.sourceline}: the word id {quoted(word_id)} occurs twice.",
+                f"{upload.where(path)}, line {element.sourceline}: two words have the id {quoted(word_id)}.",
             )
     return Words([element.text or "" for element in elements], positions)
 
@@ -45,7 +54,8 @@ def read_markables(upload: Upload, path: str, words: Words, warnings: list[str])
     """Ranges go by position in the words file, since ids can be fractional or have gaps."""
     where = upload.where(path)
     markables = []
-    for element in parse_xml(upload.files[path], where).iter("{*}markable"):
+    covered = 0
+    for element in _elements(upload, path, "markable"):
         attributes = {str(key): str(value) for key, value in element.attrib.items()}
         markable_id = attributes.get("id", "")
         positions: set[int] = set()
@@ -63,6 +73,11 @@ def read_markables(upload: Upload, path: str, words: Words, warnings: list[str])
                 )
             else:
                 positions.update(range(found[0], found[-1] + 1))
+        covered += len(positions)
+        if covered > _DEEPEST_NESTING * len(words.forms):
+            raise LimitError(
+                "too_many_markables", f"{where}: its markables cover each word over {_DEEPEST_NESTING} times."
+            )
         if positions:
             markables.append(Markable(markable_id, tuple(sorted(positions)), attributes))
     return markables

@@ -57,9 +57,7 @@ def read_opinion_records(records: Iterable[PlacedRecord], name: str) -> OpinionC
                 for opinion in read_opinions(record, plain)
             ]
         if len(document.opinions) > MAX_OPINIONS:
-            raise LimitError(
-                "too_many_opinions", f"{plain.place}: more than {MAX_OPINIONS:,} opinions. Split it."
-            )
+            raise LimitError("too_many_opinions", f"{plain.place}: over {MAX_OPINIONS:,} opinions. Split it.")
         documents.append(document)
     if not documents:
         raise InputError("no_documents", f"{name} holds no document.")

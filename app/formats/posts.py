@@ -140,9 +140,7 @@ def _find_header(head: list[str], name: str, options: PostOptions) -> tuple[int,
     header: list[str] = []
     for position, cell in enumerate(cells, 1):
         if cell in header and _find([cell], wanted):
-            raise InputError(
-                "bad_table", f"{name}, line {number}: two columns are called {quoted(cell)}. Rename one."
-            )
+            raise InputError("bad_table", f"{name}, line {number}: two columns are called {quoted(cell)}.")
         header.append(cell if cell and cell not in header else f"{cell or 'column'}_{position}")
     return number, delimiter, header
 

@@ -1,5 +1,7 @@
 """XML parsing that reads nothing but the bytes it is given."""
 
+from typing import Any
+
 from lxml import etree
 
 from ..errors import InputError
@@ -21,10 +23,10 @@ def parse_xml(content: bytes, where: str) -> Element:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise InputError("bad_xml", f"{where} is not well-formed XML: {error.msg}.") from None
-    declarations = root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
+    declarations: Any = root.getroottree().docinfo.internalDTD
     declares_entities = declarations is not None and any(True for _ in declarations.iterentities())
     # An entity left unresolved would silently cut the word or attribute that holds it.
-    uses_entities = any(entry.type_name == "WAR_UNDECLARED_ENTITY" for entry in parser.error_log)  # type: ignore[attr-defined]
+    uses_entities = any(entry.type_name == "WAR_UNDECLARED_ENTITY" for entry in parser.error_log)
     if declares_entities or uses_entities:
         raise InputError(
             "bad_xml", f"{where} uses XML entities, which are not read. Write the characters out."

@@ -15,7 +15,7 @@ from ..settings import Settings, load_settings
 def tag(
     texts: str | Iterable[Input], *, model: str | Path | None = None, threshold: float | None = None
 ) -> list[dict[str, Any]]:
-    """The `results` of `/tag`, without ids, for one text or for several; each is a string or a list of tokens.
+    """The `results` of `/tag`, without ids, for one text or several, each a string or a list of tokens.
 
     `model` is a name or a folder. It is loaded on first use and then kept.
     """

@@ -48,8 +48,8 @@ class OpinionTable:
         if new := [column for column in post.columns if column not in self._columns]:
             raise InputError(
                 "bad_table",
-                f"{post.place}: the first post lacks the field(s) {listed(new)}, so the CSV has no column for "
-                "them. Give the first post every field, or write JSON lines.",
+                f"{post.place}: the first post lacks the field(s) {listed(new)}, so the CSV has no column "
+                "for them. Give the first post every field, or write JSON lines.",
             )
         for opinion in result["opinions"]:
             roles = (" … ".join(fragment["text"] for fragment in opinion[role]) for role in _ROLES)

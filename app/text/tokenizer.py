@@ -27,13 +27,13 @@ _PICTOGRAPH = (
 )
 _ABBREVIATIONS = "bzgl|bzw|ca|Co|Dr|etc|evtl|ggf|inkl|Mio|Mrd|Nr|Prof|sog|St|usw|vgl|vs|wg"
 
-# In order of precedence. Lookaheads are bounded, which keeps the time linear.
+# In order of precedence. No pattern reads far before it fails, which keeps the time linear.
 _KINDS = {
+    "email": r"\w[\w.+-]{0,63}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){0,4}\.\p{L}{2,24}",
     "link": rf"""
         (?i:https?://|www\.){_PATH}+{_NO_CLOSING_PUNCTUATION}
         | (?:[A-Za-z0-9][A-Za-z0-9-]{{0,40}}+\.){{1,3}}(?:de|com|org|net|eu|at|ch|info|tv|ly|co|be|io)
-          (?![\w@-]|\.\w{{1,40}}@)(?:/{_PATH}*{_NO_CLOSING_PUNCTUATION})?""",
-    "email": r"\w[\w.+-]{0,63}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){0,4}\.\p{L}{2,24}",
+          (?![\w-])(?:/{_PATH}*{_NO_CLOSING_PUNCTUATION})?""",
     "mention": rf"@{_NAME}+(?:@[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+){{1,4}})?",
     "emoji": rf"\p{{Regional_Indicator}}{{2}} | [0-9\#*]\ufe0f?\u20e3 | {_PICTOGRAPH}(?:\u200d{_PICTOGRAPH})*",
     "hashtag": rf"\#{_NAME}+",

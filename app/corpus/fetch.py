@@ -76,7 +76,7 @@ def fetch_inputs(out: Path, mirror: str, sources: Sources = PINNED) -> Iterator[
     yield f"{out / 'potts'}: PotTS, by Uladzimir Sidarenka (MIT)"
 
     _write(out / "german.lex", _download_file(mirror, sources.lexicon))
-    yield f"{out / 'german.lex'}: the Zurich Polarity Lexicon, by Klenner, Clematide, Wiegand and Peters (Apache-2.0)"
+    yield f"{out / 'german.lex'}: the Zurich Polarity Lexicon, by Klenner and others (Apache-2.0)"
 
     tweets = parse_xml(potts["corpus/source/twitter.sentiment.xml"], "PotTS").iter("tweet")
     in_potts = {phrase for tweet in tweets for phrase in _phrases(tweet.text or "")}
@@ -85,7 +85,7 @@ def fetch_inputs(out: Path, mirror: str, sources: Sources = PINNED) -> Iterator[
         # A teacher's labels for a test tweet would leak it into training.
         kept = [post for post in dict.fromkeys(posts) if in_potts.isdisjoint(_phrases(post))]
         _write(out / name, "".join(f"{post}\n" for post in kept).encode())
-        yield f"{out / name}: {len(kept):,} tweets, without labels and without any that overlap PotTS (CC BY 4.0)"
+        yield f"{out / name}: {len(kept):,} unlabelled tweets, none of which overlaps PotTS (CC BY 4.0)"
 
 
 def hash_files(files: Mapping[str, bytes]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import accumulate
+from numbers import Real
 from typing import Any
 
 from ..errors import InputError, quoted
@@ -46,7 +47,10 @@ class OffsetReader:
     def read(self, item: Mapping[str, Any], may_be_blank: bool = False) -> tuple[int, int]:
         given = start, end = item.get("start"), item.get("end")
         if type(start) is not int or type(end) is not int:
-            raise self._refusal(given, "are not two integers")
+            # Data frames hand out 8.0, and arrays their own integers.
+            if not all(isinstance(x, Real) and not isinstance(x, bool) and x % 1 == 0 for x in given):
+                raise self._refusal(given, "are not two whole numbers")
+            start, end = int(item["start"]), int(item["end"])
         if self._from_utf16 is not None:
             start, end = self._from_utf16.get(start, -1), self._from_utf16.get(end, -1)
         if not (0 <= start <= len(self.text) and 0 <= end <= len(self.text)):

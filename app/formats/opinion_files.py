@@ -65,7 +65,7 @@ def read_opinion_records(records: Iterable[PlacedRecord], name: str) -> OpinionC
     if faulty:
         warnings.append(
             f"{len(faulty)} fragment(s) have offsets that miss a token boundary or their own text, first at "
-            f"{faulty[0]}. As in SemEval's script, a bad start empties a fragment and a bad end extends it to "
-            "the end of the sentence."
+            f"{faulty[0]}. As in SemEval's script, a bad start empties a fragment and a bad end extends it "
+            "to the end of the sentence."
         )
     return OpinionCorpus(name, documents, warnings)

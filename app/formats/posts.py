@@ -102,7 +102,8 @@ def _csv_rows(lines: Iterator[str], name: str, options: PostOptions) -> Iterator
     body = chain(head[skipped:], lines)
     if len(header) == 1:
         delimiter = "\0"  # with one column, an unquoted comma is part of the text
-    reader = csv.reader(body, delimiter=delimiter, strict=True)
+    is_spaced = f"{delimiter} " in head[skipped - 1]
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     line = skipped + 1
     with _naming_line(name, lambda: line):
         for cells in reader:
@@ -152,8 +153,8 @@ def _naming_line(name: str, line: Callable[[], int]) -> Iterator[None]:
     except csv.Error as error:
         raise InputError(
             "bad_table",
-            f"{name}, line {line()}: not valid CSV ({error}). A cell that starts with a quote must end with one, "
-            "and quotes inside it are doubled.",
+            f"{name}, line {line()}: not valid CSV ({error}). A cell that starts with a quote must end with "
+            "one, and quotes inside it are doubled.",
         ) from None
 
 

@@ -126,10 +126,12 @@ def _tags(record: Record, document: Document) -> list[str] | None:
 
 
 def _strings(value: Any, name: str, place: str) -> list[str]:
-    if not isinstance(value, list | tuple) or not set(map(type, value)) <= {str}:
+    if not isinstance(value, list | tuple) or not all(
+        issubclass(kind, str) for kind in set(map(type, value))
+    ):
         raise InputError("bad_document", f"{place}: `{name}` must be a list of strings, not {quoted(value)}.")
     require_unicode("".join(value), place)
-    return list(value)
+    return list(map(str, value))
 
 
 def _label(item: Mapping[str, Any], place: str) -> str:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Sequence
 from itertools import accumulate
+from unicodedata import normalize
 
 from ..errors import LimitError
 from .normalizer import unescape
@@ -85,13 +86,16 @@ def locate_words(words: Sequence[str], text: str) -> tuple[list[Token], float]:
 
 
 def squeeze(text: str) -> str:
-    """The characters that two tokenisations of one text have in common."""
-    return "".join(text.split())
+    """The characters that two tokenisations of one text have in common, however its umlauts are composed."""
+    return "".join(normalize("NFD", text).split())
 
 
 def squeezed_offsets(text: str) -> list[int]:
     """For each offset into `text`, the matching offset into `squeeze(text)`."""
-    return [0, *accumulate(not character.isspace() for character in text)]
+    return [
+        0,
+        *accumulate(0 if character.isspace() else len(normalize("NFD", character)) for character in text),
+    ]
 
 
 class TokenIndex:

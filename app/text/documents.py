@@ -1,6 +1,7 @@
 """A text with spans, whichever format it came in, and the carrying of ranges onto its tokens."""
 
 import os.path
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -123,5 +124,5 @@ class Document:
 
 
 def _around(text: str, squeezed_offset: int) -> str:
-    offset = squeezed_offsets(text).index(squeezed_offset)
+    offset = bisect_left(squeezed_offsets(text), squeezed_offset)
     return quoted(text[max(0, offset - 15) : offset + 25])

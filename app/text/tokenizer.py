@@ -35,7 +35,8 @@ _KINDS = {
         | (?:[A-Za-z0-9][A-Za-z0-9-]{{0,40}}+\.){{1,3}}(?:de|com|org|net|eu|at|ch|info|tv|ly|co|be|io)
           (?![\w-])(?:/{_PATH}*{_NO_CLOSING_PUNCTUATION})?""",
     "mention": rf"@{_NAME}+(?:@[\w-]{{1,63}}+(?:\.[\w-]{{1,63}}+){{1,4}})?",
-    "emoji": rf"\p{{Regional_Indicator}}{{2}} | [0-9\#*]\ufe0f?\u20e3 | {_PICTOGRAPH}(?:\u200d{_PICTOGRAPH})*",
+    "emoji": rf"""
+        \p{{Regional_Indicator}}{{2}} | [0-9\#*]\ufe0f?\u20e3 | {_PICTOGRAPH}(?:\u200d{_PICTOGRAPH})*""",
     "hashtag": rf"\#{_NAME}+",
     "emoticon": rf"""
         {_GREATER}?[:;=]['’]?[-o^]?(?:\)+|\(+|[\]\[|]|\*+\)?|(?:D+|[Pp]+|[OoS3$]|/+|\\)(?![\w/]))

@@ -12,7 +12,8 @@ from spanwerk.corpus.potts import import_potts
 from spanwerk.errors import UnavailableError
 from tests.support import run_command, shared
 
-POSTS = "1\tpositive\tSchöner  Tag |LBR| heute\n2\tneutral\tRT @x: Gleich in Braunschweig mit Kamaraden Treffen!\n".encode()
+IN_POTTS = "RT @x: Gleich in Braunschweig mit Kamaraden Treffen!"
+POSTS = f"1\tpositive\tSchöner  Tag |LBR| heute\n2\tneutral\t{IN_POTTS}\n".encode()
 SOURCES = replace(PINNED, posts={"posts.txt": (Source("posts.tsv", hashlib.sha256(POSTS).hexdigest(), 2),)})
 
 

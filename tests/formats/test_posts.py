@@ -20,10 +20,12 @@ def read(content, name="posts.csv", **options):
     [
         TABLE,
         "\ufeff" + TABLE.rstrip("\n"),
-        'id;Text;plz\r\n123456789012345678;"Schön, ""wirklich""\r\nschön";01067\r\n;;\r\n007;"Öde; sehr";\r\n',
+        'id;Text;plz\r\n123456789012345678;"Schön, ""wirklich""\r\nschön";01067\r\n'
+        ';;\r\n007;"Öde; sehr";\r\n',
         'id\ttweet\tplz\n123456789012345678\t"Schön, ""wirklich""\r\nschön"\t01067\n\n007\tÖde; sehr\n',
         "Export vom 1.2., Köln,\n\n" + TABLE.replace("text", " full_text"),
         "Text\n" + TABLE,
+        TABLE.replace(",text", ", text").replace("8,", "8, "),
         "sep=,\n" + TABLE,
     ],
 )

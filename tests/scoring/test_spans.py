@@ -126,6 +126,12 @@ def test_gold_tokens_may_differ_from_their_raw_text():
         assert labels(gold, system, "exact")["sentiment"]["f1"] == 1
 
 
+def test_decomposed_umlauts_and_offsets_from_a_data_frame():
+    gold = tagged("O X O", ["Schön", "öde", "hier"])
+    system = with_spans(("X", 7.0, 11.0), text="Scho\u0308n o\u0308de hier")
+    assert labels(gold, system, "exact")["X"]["f1"] == 1
+
+
 def test_skipping_punctuation_equals_deleting_it():
     words = ["gut", ",", "sehr", "gut", "!", "Film", "..."]
     skipping = spanwerk.score_spans(

@@ -27,7 +27,9 @@ def require_unicode(text: str, place: str) -> None:
 
 
 def objects(value: object, name: str, place: str) -> list[Mapping[str, Any]]:
-    if not isinstance(value, list | tuple) or not all(isinstance(item, Mapping) for item in value):
+    if not isinstance(value, list | tuple) or not all(
+        issubclass(kind, Mapping) for kind in set(map(type, value))
+    ):
         raise InputError("bad_document", f"{place}: `{name}` must be a list of objects, not {quoted(value)}.")
     return list(value)
 
@@ -53,10 +55,9 @@ class OffsetReader:
             start, end = int(item["start"]), int(item["end"])
         if self._from_utf16 is not None:
             start, end = self._from_utf16.get(start, -1), self._from_utf16.get(end, -1)
-        if not (0 <= start <= len(self.text) and 0 <= end <= len(self.text)):
-            raise self._refusal(given, f"lie outside the text of {len(self.text)} characters")
-        if start > end:
-            raise self._refusal(given, "are reversed")
+        if not 0 <= start <= end <= len(self.text):
+            outside = f"lie outside the text of {len(self.text)} characters"
+            raise self._refusal(given, "are reversed" if 0 <= end < start <= len(self.text) else outside)
         found = self.text[start:end]
         if item.get("text") not in (None, found):
             raise self._refusal(given, f"give {quoted(found)}, but its own text is {quoted(item['text'])}")

@@ -1,6 +1,7 @@
 """Span documents from JSON: `{tokens, tags}`, `{text, spans}`, or a result of `/tag`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,7 +64,7 @@ class SpanCorpus:
                 for item in objects(record["spans"], "spans", place)
             ]
             document.in_characters = True
-            if tags is not None and merge(document.token_spans()) != tagged:
+            if tags is not None and (tagged or document.spans) and merge(document.token_spans()) != tagged:
                 self.contradictions.append(place)
         elif tags is None:
             raise InputError(
@@ -126,12 +127,11 @@ def _tags(record: Record, document: Document) -> list[str] | None:
 
 
 def _strings(value: Any, name: str, place: str) -> list[str]:
-    if not isinstance(value, list | tuple) or not all(
-        issubclass(kind, str) for kind in set(map(type, value))
-    ):
-        raise InputError("bad_document", f"{place}: `{name}` must be a list of strings, not {quoted(value)}.")
-    require_unicode("".join(value), place)
-    return list(map(str, value))
+    if isinstance(value, list | tuple):
+        with suppress(TypeError):  # joining is the quickest test that every item is a string
+            require_unicode("".join(value), place)
+            return list(value)
+    raise InputError("bad_document", f"{place}: `{name}` must be a list of strings, not {quoted(value)}.")
 
 
 def _label(item: Mapping[str, Any], place: str) -> str:

@@ -11,7 +11,7 @@ _PREFIXES = {"B": "B", "I": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 @lru_cache(maxsize=1024)
 def split_tag(tag: str) -> tuple[str, str | None]:
     """The prefix ("" for a plain tag) and the label, which may hold hyphens itself."""
-    tag = tag.strip()
+    tag = str(tag).strip()
     if len(tag) > 2 and tag[1] in "-_" and tag[0].upper() in _PREFIXES:
         return _PREFIXES[tag[0].upper()], canonical_label(tag[2:])
     return "", None if tag in ("_", "-") else canonical_label(tag)
@@ -19,7 +19,10 @@ def split_tag(tag: str) -> tuple[str, str | None]:
 
 def spans_from_tags(tags: Sequence[str]) -> tuple[list[Span], int]:
     """Also counts the repairs: spans that open with `I-` or `E-`."""
-    spans, repairs = [], 0
+    spans: list[Span] = []
+    repairs = 0
+    if all(split_tag(tag)[1] is None for tag in set(tags)):
+        return spans, repairs
     current: str | None = None
     start = 0
     for position, (prefix, label) in enumerate(map(split_tag, tags)):

@@ -36,7 +36,7 @@ def score_documents(gold: SpanCorpus, system: SpanCorpus, options: SpanOptions) 
             if document and cuts:
                 cut.setdefault(side, []).append((cuts, document.place))
             sides.append(spans)
-        hashed.append((key, [word.strip() for word in expected.words], sorted(map(list, set(sides[0])))))
+        hashed.append((key, list(map(str.strip, expected.words)), sorted(map(list, set(sides[0])))))
         if options.ignore_punctuation:
             sides = [_without_punctuation(spans, expected) for spans in sides]
         counts[key] = count_spans(sides[0], sides[1], options.merge)

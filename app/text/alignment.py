@@ -70,6 +70,8 @@ def locate_words(words: Sequence[str], text: str) -> tuple[list[Token], float]:
     Also returns the share of the words' characters that were found. A word with no counterpart gets an
     empty range.
     """
+    if exact := _find_verbatim(words, text):
+        return exact, 1.0
     units = [(unescape(match[0]), *match.span()) for match in _UNIT.finditer(text)]
     owned = [(unescape(unit), owner) for owner, word in enumerate(words) for unit in _UNIT.findall(word)]
     ranges: dict[int, Pair] = {}
@@ -83,6 +85,19 @@ def locate_words(words: Sequence[str], text: str) -> tuple[list[Token], float]:
         start, end = ranges.get(owner, (end, end))
         tokens.append(Token(word, start, end))
     return tokens, found / len(owned) if owned else 1.0
+
+
+def _find_verbatim(words: Sequence[str], text: str) -> list[Token] | None:
+    """The usual case, in which the words differ from the text in spacing alone."""
+    if "".join(cores := [word.strip() for word in words]) != "".join(text.split()):
+        return None
+    tokens, end = [], 0
+    for word, core in zip(words, cores, strict=True):
+        if (start := text.find(core, end)) < 0 or text[end:start].strip():
+            return None
+        end = start + len(core)
+        tokens.append(Token(word, start, end))
+    return tokens
 
 
 def squeeze(text: str) -> str:

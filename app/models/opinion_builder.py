@@ -1,7 +1,10 @@
 """One opinion per target, from a text's spans and its probabilities."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
+
+import numpy as np
 
 from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges, ranges_of
 from ..text.spans import SOURCE, TARGET, Span
@@ -9,6 +12,8 @@ from .decoding import ScoredSpan
 from .heads import Floats, Heads
 
 _POLAR_TERM_CUTOFF = 0.4
+_TERM_WEIGHT = 2.0
+_NEARNESS = np.exp(-np.arange(1, 41) / 8)  # by distance in words
 _CONTEXT = 6  # words either side in which to look for a polar term, where the statement has only a target
 
 
@@ -35,7 +40,20 @@ def build_opinions(
 
 def polarity_of(probabilities: Floats, heads: Heads, start: int, end: int) -> str:
     """Of the opinion on the words from `start` to `end`."""
-    return POSITIVE if probabilities[start:end, heads.polarity.start].mean() >= 0.5 else NEGATIVE
+    return POSITIVE if polarity_evidence(probabilities, heads, start, end) >= 0 else NEGATIVE
+
+
+def polarity_evidence(probabilities: Floats, heads: Heads, start: int, end: int) -> float:
+    """The log odds of "positive" at the target, plus the balance of the polar terms around it.
+
+    A corpus marks far more polar terms than opinions, so their head knows words that the other does not.
+    """
+    positive = float(probabilities[start:end, heads.polarity.start].mean())
+    evidence = math.log((positive + 1e-3) / (1 - positive + 1e-3))
+    for side in (probabilities[:start][::-1], probabilities[end:]):
+        terms = side[: len(_NEARNESS), heads.polar_term]
+        evidence += _TERM_WEIGHT * float((terms[:, 1] - terms[:, 2]) @ _NEARNESS[: len(terms)])
+    return evidence
 
 
 def _statements(spans: Sequence[Span]) -> list[list[Span]]:

@@ -8,13 +8,13 @@ from torch.nn import functional
 
 from .card import Card
 from .heads import Heads
-from .neural import NeuralNetwork
+from .neural import NeuralNetwork, has_bfloat16
 from .pieces import Batch, Vocabulary
 
 VECTOR_SIZE = 192
 _HIDDEN_SIZE = 160
 _LAYERS = 2
-_DROPOUT = 0.25
+_DROPOUT = 0.15
 
 
 class BiLstm(NeuralNetwork):
@@ -40,11 +40,15 @@ class BiLstm(NeuralNetwork):
         self.write_weights(folder)
 
     def forward(self, batch: Batch) -> torch.Tensor:
+        with torch.autocast("cpu", enabled=self.training and has_bfloat16()):
+            return self._states(batch).float()
+
+    def _states(self, batch: Batch) -> torch.Tensor:
         states = torch.segment_reduce(self.vectors(batch.pieces), "mean", lengths=batch.pieces_per_word)
         lengths = torch.tensor(batch.words_per_text)
         text = torch.repeat_interleave(lengths)
         position = torch.arange(len(text)) - (lengths.cumsum(0) - lengths)[text]
-        # Rows of the padded (words, texts) grid. Padding follows the text in both directions, so it is never read.
+        # Rows of the padded (words, texts) grid. In both directions the padding comes after the text.
         ahead, behind = (steps * len(lengths) + text for steps in (position, lengths[text] - 1 - position))
         cells = int(lengths.max()) * len(lengths)
         for layer in zip(self.forwards, self.backwards, strict=True):
@@ -55,7 +59,7 @@ class BiLstm(NeuralNetwork):
                 outputs, _ = lstm(grid.view(-1, len(lengths), states.shape[1]))
                 directions.append(outputs.flatten(0, 1).index_select(0, rows))
             states = torch.cat(directions, dim=1)
-        return functional.dropout(states, _DROPOUT, self.training)
+        return states
 
 
 class MappedVectors(nn.Module):
@@ -70,7 +74,7 @@ class MappedVectors(nn.Module):
 
     def forward(self, pieces: torch.Tensor) -> torch.Tensor:
         distinct, places = pieces.unique(return_inverse=True)
-        fixed = functional.dropout(self.fixed[distinct], 0.1, self.training)
+        fixed = self.fixed[distinct]
         return functional.embedding(places, self.linear(fixed) + self.bend(fixed))
 
     @torch.no_grad()

@@ -1,7 +1,7 @@
 """The CRF's features. They need no parser, and each is named so that its weight can be read.
 
-`word-1=sehr` is the word before; `like=toll` is the word's cluster; `polar<3=NEG` is the nearest polar word to
-the left, within three words; `clause=` and `post=` describe all of the clause or post.
+`word-1=sehr` is the word before; `like=toll` is the word's cluster; `polar<3=NEG` is the nearest polar word
+to the left, within three words; `clause=` and `post=` describe all of the clause or post.
 """
 
 from collections.abc import Mapping
@@ -120,7 +120,7 @@ class Features:
 
 
 def _clause_numbers(traits: list[Traits]) -> list[int]:
-    """A clause ends at its punctuation mark, or at the smiley after that. At most 20 words, to bound the cost."""
+    """A clause ends at its punctuation mark, or at the smiley after that, or after 20 words."""
     numbers, clause, length, ended = [], 0, 0, False
     for own in traits:
         if length == 20 or (ended and own.shape not in ("emoticon", "emoji", "punctuation")):

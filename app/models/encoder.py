@@ -15,7 +15,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from ..errors import UnavailableError
 from .card import Card
 from .heads import Heads
-from .neural import NeuralNetwork
+from .neural import NeuralNetwork, has_bfloat16
 from .pieces import VOCABULARY_FILE, Batch, Pieces, Vocabulary
 
 DEFAULT_BASE = "deepset/gbert-base"
@@ -108,7 +108,7 @@ class Encoder(NeuralNetwork):
 
     def use_half_precision(self) -> None:
         """Twice as fast where the CPU has bfloat16. Not for serving: results then depend on the batch."""
-        if torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        if has_bfloat16():
             for weight in self.bert.parameters():
                 if not weight.requires_grad:
                     weight.data = weight.bfloat16()

@@ -16,6 +16,11 @@ from .pieces import Batch, Pieces, Vocabulary, make_batch
 WEIGHTS_FILE = "weights.safetensors"
 
 
+def has_bfloat16() -> bool:
+    """Whether this CPU computes in it. Emulated, it is many times slower than float32."""
+    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported()) and torch.cpu._is_avx512_bf16_supported()
+
+
 class NeuralNetwork(nn.Module):
     batch_budget: int  # in the unit of `length`
 

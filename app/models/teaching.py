@@ -32,8 +32,8 @@ def consult(
         if teacher.heads != heads:
             raise InputError(
                 "bad_recipe",
-                f"The teacher {teacher.name} has the labels {listed(teacher.card.labels)}, and the training file "
-                f"has {listed(heads.labels)}.",
+                f"The teacher {teacher.name} has the labels {listed(teacher.card.labels)}, and the "
+                f"training file has {listed(heads.labels)}.",
             )
     cache.mkdir(parents=True, exist_ok=True)
     columns = _ask(teachers[0], texts, cache, progress)

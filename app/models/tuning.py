@@ -24,7 +24,7 @@ def tune_decoder(
 ) -> DecoderSettings:
     """Changes one setting at a time while that raises macro F1."""
     gold = [runs(example.labels) for example in dev]
-    # Where every sentiment of dev has a target, as in PotTS's broad scheme, a text without one has no opinion.
+    # Where every sentiment has a target, as in PotTS's broad scheme, a text without one has no opinion.
     marked = [{span.label for span in spans} for spans in gold if spans]
     needs_target = SENTIMENT in labels and sum(TARGET in found for found in marked) >= 0.95 * len(marked)
     best_f1, best = assess(DecoderSettings(needs_target=needs_target), probabilities, gold, labels)

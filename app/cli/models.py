@@ -1,18 +1,37 @@
-"""`spanwerk train` and `spanwerk evaluate`."""
+"""`spanwerk train`, `spanwerk ensemble` and `spanwerk evaluate`."""
 
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from .analysis import print_mistakes
 from .report import GoldPath, JsonFlag, print_reply
 from .score import IgnorePunctuation, print_span_scores
 
+if TYPE_CHECKING:
+    from ..models.card import Card
+
+Trees = Annotated[Path | None, typer.Option(help="The documents' trees as CoNLL-U, in place of spaCy's.")]
+
+_CRFS, _NETWORKS = "The thesis's CRFs", "The thesis's networks"
+
 
 def train(
-    system: Literal["crf", "bilstm", "encoder"],
+    system: Literal[
+        "crf",
+        "bilstm",
+        "encoder",
+        "linear-crf",
+        "semi-markov-crf",
+        "tree-crf",
+        "lstm",
+        "gru",
+        "tree-lstm",
+        "tree-gru",
+    ],
     train: Annotated[Path, typer.Option(help="Span documents in any format that `score spans` reads.")],
     dev: Annotated[
         Path, typer.Option(help="Held-out documents, on which the epoch and the decoder are chosen.")
@@ -22,7 +41,9 @@ def train(
     ],
     epochs: Annotated[int | None, typer.Option(min=1, help="Iterations, for a CRF.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 1,
-    order: Annotated[int, typer.Option(help="Of the label chain. These systems have order 1.")] = 1,
+    order: Annotated[
+        int, typer.Option(help="Up to 4 for linear-crf and semi-markov-crf, and 3 for lstm and gru.")
+    ] = 1,
     normalize: Annotated[bool, typer.Option(help="Normalise spellings, links and smileys.")] = True,
     second: Annotated[
         Path | None, typer.Option(help="A second annotation of the training documents.")
@@ -31,43 +52,126 @@ def train(
         list[str] | None, typer.Option(help="A model to learn from. Several are averaged.")
     ] = None,
     unlabelled: Annotated[
-        list[Path] | None, typer.Option(help="Posts, one a line, for the teachers to label.")
+        list[Path] | None, typer.Option(help="Posts, one a line: for the teachers to label, or for word2vec.")
     ] = None,
-    lexicon: Annotated[Path | None, typer.Option(help="For crf. Default: SPANWERK_LEXICON.")] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(help="For the CRFs and --lexicon-scores. Default: SPANWERK_LEXICON.")
+    ] = None,
     base: Annotated[
         str | None,
         typer.Option(
             help="A BERT model, by name or folder: the encoder to adapt, or the bilstm's first vectors."
         ),
     ] = None,
+    trees: Trees = None,
+    l2: Annotated[
+        float | None,
+        typer.Option(help="The thesis's L2 penalty: on a CRF's weights, or on a network's output matrix."),
+    ] = None,
+    l1: Annotated[float | None, typer.Option(help="The L1 penalty.", rich_help_panel=_CRFS)] = None,
+    min_count: Annotated[
+        int | None, typer.Option(help="Rarer features are dropped.", rich_help_panel=_CRFS)
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="A feature group: formal, morphological, lexical, syntactic or complex.",
+            rich_help_panel=_CRFS,
+        ),
+    ] = None,
+    embeddings: Annotated[
+        str | None, typer.Option(help="task-specific, word2vec or least-squares.", rich_help_panel=_NETWORKS)
+    ] = None,
+    vectors: Annotated[
+        Path | None,
+        typer.Option(help="A word2vec file: text, or binary if named .bin.", rich_help_panel=_NETWORKS),
+    ] = None,
+    lexicon_scores: Annotated[
+        bool,
+        typer.Option(
+            "--lexicon-scores", help="Read each word's lexicon entry too.", rich_help_panel=_NETWORKS
+        ),
+    ] = False,
+    upsample: Annotated[
+        bool | None,
+        typer.Option(help="Repeat opinionated texts until they are half.", rich_help_panel=_NETWORKS),
+    ] = None,
+    margin: Annotated[
+        float | None, typer.Option(help="Of the hinge loss.", rich_help_panel=_NETWORKS)
+    ] = None,
+    patience: Annotated[
+        int | None,
+        typer.Option(help="Stop after so many epochs without a gain on dev.", rich_help_panel=_NETWORKS),
+    ] = None,
 ) -> None:
-    """Train a tagger. Run the same command again to resume after a stop."""
-    from ..errors import InputError
+    """Train a tagger. After a stop, the same command resumes crf, bilstm and encoder."""
     from ..models.progress import Progress
-    from ..models.recipe import Recipe
-    from ..models.training import train_model
+    from ..models.thesis.options import SYSTEMS, check_order, options_for, refuse_flags
     from ..settings import load_settings
     from ..tagging.functions import registry_for
 
-    if order != 1:
-        raise InputError("bad_recipe", f"{system} has order 1, not {order}.")
+    check_order(system, order)
     settings = load_settings()
-    recipe = Recipe(
-        system=system,
-        train=train,
-        dev=dev,
-        epochs=epochs,
-        seed=seed,
-        normalize=normalize,
-        second=second,
-        teachers=tuple(teacher or ()),
-        unlabelled=tuple(unlabelled or ()),
-        lexicon=lexicon or settings.lexicon,
-        base=base or (settings.base_model if system == "encoder" else None),
+    registry, cache, lexicon = (
+        registry_for(settings),
+        settings.data_dir / "cache",
+        lexicon or settings.lexicon,
     )
-    command = shlex.join(["spanwerk", *sys.argv[1:]])
-    card = train_model(recipe, out, registry_for(settings), settings.data_dir / "cache", command, Progress())
-    print(f"Saved {out}: macro F1 {card.scores['dev']['macro_f1']:.4f} on dev.")
+    thesis_flags = {
+        "l1": l1,
+        "l2": l2,
+        "min_count": min_count,
+        "without": without or None,
+        "embeddings": embeddings,
+        "lexicon_scores": lexicon_scores or None,
+        "upsample": upsample,
+        "margin": margin,
+        "patience": patience,
+    }
+    if system in SYSTEMS:
+        from ..models.thesis.training import Files, Trainer
+
+        refuse_flags(system, {"second": second, "teacher": teacher or None, "base": base})
+        flags = {**thesis_flags, "order": order, "epochs": epochs, "seed": seed, "normalize": normalize}
+        options = options_for(system, {name: value for name, value in flags.items() if value is not None})
+        files = Files(train, dev, lexicon, trees, vectors, tuple(unlabelled or ()))
+        card = Trainer(registry.parser, cache, Progress()).train(options, files, out, _command_line())
+    else:
+        from ..models.recipe import Recipe
+        from ..models.training import train_model
+
+        refuse_flags(system, {**thesis_flags, "trees": trees, "vectors": vectors})
+        recipe = Recipe(
+            system=system,
+            train=train,
+            dev=dev,
+            epochs=epochs,
+            seed=seed,
+            normalize=normalize,
+            second=second,
+            teachers=tuple(teacher or ()),
+            unlabelled=tuple(unlabelled or ()),
+            lexicon=lexicon,
+            base=base or (settings.base_model if system == "encoder" else None),
+        )
+        card = train_model(recipe, out, registry, cache, _command_line(), Progress())
+    _print_saved(out, card)
+
+
+def ensemble(
+    models: Annotated[list[str], typer.Argument(help="Two or more, by name or folder.")],
+    dev: Annotated[Path, typer.Option(help="Held-out documents, on which the decoder is chosen.")],
+    out: Annotated[Path, typer.Option(help="The model folder. It gets a copy of each member.")],
+) -> None:
+    """Make one tagger from the mean probabilities of several."""
+    from ..models.progress import Progress
+    from ..models.training import build_ensemble
+    from ..settings import load_settings
+    from ..tagging.functions import registry_for
+
+    _print_saved(
+        out, build_ensemble(models, dev, out, registry_for(load_settings()), _command_line(), Progress())
+    )
 
 
 def evaluate(
@@ -79,16 +183,38 @@ def evaluate(
         bool, typer.Option("--raw", help="Tag each document's text instead of its tokens.")
     ] = False,
     threshold: Annotated[float | None, typer.Option(min=0, max=1, help="The least score of a span.")] = None,
+    errors: Annotated[bool, typer.Option("--errors", help="Sort the errors by kind, with examples.")] = False,
+    examples: Annotated[int, typer.Option(min=0, help="How many of each kind of error.")] = 3,
+    trees: Trees = None,
 ) -> None:
     """Tag gold's documents and score the result, as `score spans` does."""
     from ..formats.span_files import read_span_upload
     from ..formats.upload import open_path
-    from ..models.evaluation import score_tagger
-    from ..scoring.spans import SpanOptions
+    from ..models.evaluation import tag_corpus
+    from ..models.mistakes import sort_mistakes
+    from ..scoring.spans import SpanOptions, score_documents
     from ..settings import load_settings
     from ..tagging.functions import registry_for
+    from ..text.tokenizer import tokenize
 
     corpus = read_span_upload(open_path(gold))
-    tagger = registry_for(load_settings()).get_name_or_folder(model)
-    scoring = score_tagger(tagger, corpus, SpanOptions(ignore_punctuation), raw=raw, threshold=threshold)
-    print_reply(scoring.reply(), as_json, print_span_scores)
+    registry = registry_for(load_settings())
+    tagger = registry.get_name_or_folder(model)
+    if trees:
+        texts = [[token.text for token in tokenize(d.text)] if raw else d.words for d in corpus.documents]
+        registry.parser.use_file(trees, texts)
+    tagged = tag_corpus(tagger, corpus, raw, threshold)
+    reply = score_documents(corpus, tagged, SpanOptions(ignore_punctuation)).reply()
+    if errors:
+        reply["errors"] = sort_mistakes(corpus.documents, tagged.documents, examples)
+    print_reply(reply, as_json, print_span_scores)
+    if errors and not as_json:
+        print_mistakes(reply["errors"])
+
+
+def _command_line() -> str:
+    return shlex.join(["spanwerk", *sys.argv[1:]])
+
+
+def _print_saved(out: Path, card: "Card") -> None:
+    print(f"Saved {out}: macro F1 {card.scores['dev']['macro_f1']:.4f} on dev.")

@@ -39,6 +39,11 @@ class Card(BaseModel):
     has_polarity: bool
     base_model: str | None = None
     base_fingerprint: str | None = None
+    options: dict[str, Any] = Field(default={}, description="How a system of the thesis was set up.")
+    parser: str | None = Field(
+        default=None, description="Where its training trees came from, if it needs any."
+    )
+    members: list[str] = Field(default=[], description="The models in an ensemble.")
     decoder: DecoderSettings = DecoderSettings()
     scores: dict[str, dict[str, Any]] = Field(default={}, description="What was measured, by data set.")
     checksums: dict[FileName, str] = Field(default={}, description="SHA-256 by file.")
@@ -48,9 +53,9 @@ class _Versioned(BaseModel):
     format_version: int
 
 
-def read_card(folder: Path) -> Card:
+def read_card(folder: Path, name: str = CARD_FILE) -> Card:
     try:
-        content = (folder / CARD_FILE).read_text(encoding="utf-8-sig")
+        content = (folder / name).read_text(encoding="utf-8-sig")
         if (version := _Versioned.model_validate_json(content).format_version) > FORMAT_VERSION:
             raise UnavailableError(
                 "model_too_new",
@@ -61,10 +66,10 @@ def read_card(folder: Path) -> Card:
     except ValidationError as error:
         fault = error.errors()[0]
         raise damaged(
-            folder, f"{CARD_FILE} is not valid ({'.'.join(map(str, fault['loc']))} {fault['msg']})"
+            folder, f"{name} is not valid ({'.'.join(map(str, fault['loc']))} {fault['msg']})"
         ) from None
     except (OSError, UnicodeDecodeError):
-        raise damaged(folder, f"{CARD_FILE} cannot be read") from None
+        raise damaged(folder, f"{name} cannot be read") from None
 
 
 def verify_files(folder: Path, card: Card) -> None:

@@ -24,6 +24,13 @@ def score_tagger(
     raw: bool = False,
     threshold: float | None = None,
 ) -> Scoring:
+    return score_documents(gold, tag_corpus(tagger, gold, raw, threshold), options)
+
+
+def tag_corpus(
+    tagger: Tagger, gold: SpanCorpus, raw: bool = False, threshold: float | None = None
+) -> SpanCorpus:
+    """The tagger's view of gold's documents, in their order."""
     results = tagger.tag((document.text if raw else document.words for document in gold.documents), threshold)
     records = (
         {"id": document.id, "text": result["text"], "spans": result["spans"]}
@@ -35,7 +42,7 @@ def score_tagger(
         }
         for document, result in zip(gold.documents, results, strict=True)
     )
-    return score_documents(gold, read_span_records(place_records(records, tagger.name), tagger.name), options)
+    return read_span_records(place_records(records, tagger.name), tagger.name)
 
 
 def macro_f1(totals: Counts) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..formats.json_records import Record, looks_like_json, parse_records
 from ..formats.mmax2 import is_mmax2
 from ..formats.offsets import OffsetReader, objects
@@ -18,6 +18,7 @@ from ..text.spans import flatten
 from ..text.tokenizer import tokenize
 
 SIGNS = {POSITIVE: 1, NEGATIVE: -1}
+MAX_LABELS = 50
 
 
 @dataclass
@@ -65,6 +66,19 @@ def read_examples(path: Path, warnings: list[str]) -> list[Example]:
             "no_labels", f"{upload.name} holds no labelled span, so nothing can be learned from it."
         )
     return examples
+
+
+def labels_to_learn(train: Sequence[Example], dev: Sequence[Example], name: str) -> tuple[str, ...]:
+    """The labels that a model trained on the file `name` will have."""
+    labels, dev_labels = ({label for e in part for label in e.labels if label} for part in (train, dev))
+    if len(labels) > MAX_LABELS:
+        raise InputError("bad_recipe", f"{name} has {len(labels)} labels; the limit is {MAX_LABELS}.")
+    if not labels & dev_labels:
+        raise InputError(
+            "bad_recipe",
+            f"Train has the labels {listed(sorted(labels))}, and dev has {listed(sorted(dev_labels))}.",
+        )
+    return tuple(sorted(labels))
 
 
 def add_second_annotation(examples: Sequence[Example], second: Sequence[Example]) -> None:

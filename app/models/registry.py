@@ -3,13 +3,17 @@
 import re
 import threading
 from collections.abc import Iterator
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import NotFoundError, SpanwerkError, UnavailableError, listed, quoted
 from .card import CARD_FILE, Card, damaged, read_card, verify_files
+from .ensemble import Ensemble
 from .heads import Network
 from .tagger import Tagger
+from .thesis.options import SYSTEMS as THESIS_SYSTEMS
+from .thesis.syntax import Parser
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -19,8 +23,15 @@ _NAME = re.compile(r"\w[\w. +-]{0,99}")
 class Registry:
     """A folder in `DATA_DIR/models`, or in the data directory itself, hides a shipped model of its name."""
 
-    def __init__(self, data_dir: Path, default: str = "bilstm", base_model: str | None = None) -> None:
+    def __init__(
+        self,
+        data_dir: Path,
+        default: str = "bilstm",
+        base_model: str | None = None,
+        spacy_model: str | None = None,
+    ) -> None:
         self.default = default
+        self.parser = Parser(spacy_model)
         self._roots = (data_dir / "models", data_dir, SHIPPED)
         self._base_model = base_model
         self._loaded: dict[Path, tuple[int, Tagger]] = {}
@@ -31,20 +42,18 @@ class Registry:
         return {card.parent.name: card.parent for card in cards if _NAME.fullmatch(card.parent.name)}
 
     def get(self, name: str | None = None) -> Tagger:
-        name = self.default if name is None else name
-        for root in self._roots if _NAME.fullmatch(name) else ():
-            if (root / name / CARD_FILE).is_file():
-                return self._load(root / name)
-        raise NotFoundError(
-            "unknown_model",
-            f"There is no model {quoted(name)}. Choose one of {listed(sorted(self.folders()))}.",
-        )
+        return self._load(self._find(self.default if name is None else name))
 
     def get_name_or_folder(self, model: str | Path | None) -> Tagger:
         """For commands and scripts. A request may only give a name."""
-        if model is not None and (Path(model) / CARD_FILE).is_file():
-            return self._load(Path(model).resolve())
-        return self.get(None if model is None else str(model))
+        return self.get() if model is None else self._load(self.folder_of(model))
+
+    def folder_of(self, model: str | Path) -> Path:
+        return Path(model).resolve() if (Path(model) / CARD_FILE).is_file() else self._find(str(model))
+
+    def read(self, folder: Path, card: Card) -> Tagger:
+        """Loads a model without keeping it."""
+        return Tagger(folder.name, card, load_network(folder, card, self._base_model, self.parser))
 
     def describe(self) -> Iterator[tuple[str, Card | None, str | None]]:
         """Each model's name, its card, and what keeps it from being used."""
@@ -55,23 +64,32 @@ class Registry:
                 verify_files(folder, card)
                 if card.system == "encoder":
                     require_extra()
+                if card.parser:
+                    self.parser.require()
             except SpanwerkError as error:
                 yield name, card, error.message
             else:
                 yield name, card, None
+
+    def _find(self, name: str) -> Path:
+        for root in self._roots if _NAME.fullmatch(name) else ():
+            if (root / name / CARD_FILE).is_file():
+                return root / name
+        raise NotFoundError(
+            "unknown_model",
+            f"There is no model {quoted(name)}. Choose one of {listed(sorted(self.folders()))}.",
+        )
 
     def _load(self, folder: Path) -> Tagger:
         """A model that was trained again is loaded again."""
         with self._locks.setdefault(folder, threading.Lock()):
             changed = (folder / CARD_FILE).stat().st_mtime_ns
             if folder not in self._loaded or self._loaded[folder][0] != changed:
-                card = read_card(folder)
-                tagger = Tagger(folder.name, card, load_network(folder, card, self._base_model))
-                self._loaded[folder] = (changed, tagger)
+                self._loaded[folder] = (changed, self.read(folder, read_card(folder)))
             return self._loaded[folder][1]
 
 
-def load_network(folder: Path, card: Card, base_model: str | None) -> Network:
+def load_network(folder: Path, card: Card, base_model: str | None, parser: Parser | None = None) -> Network:
     """Each system is imported on demand: the CRF needs no torch, and only the encoder needs transformers."""
     verify_files(folder, card)
     if card.system == "crf":
@@ -87,6 +105,12 @@ def load_network(folder: Path, card: Card, base_model: str | None) -> Network:
         from .encoder import Encoder
 
         return Encoder.read(folder, card, base_model)
+    if card.system in THESIS_SYSTEMS:
+        from .thesis.loading import read_system
+
+        return read_system(folder, card, parser or Parser())
+    if card.system == "ensemble":
+        return Ensemble.read(folder, card, partial(load_network, base_model=base_model, parser=parser))
     raise damaged(folder, f"its system {quoted(card.system)} is unknown")
 
 

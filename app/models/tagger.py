@@ -4,19 +4,29 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import Protocol, runtime_checkable
 
 from ..formats.results import Result, result_record
 from ..text.normalizer import form_of
+from ..text.spans import runs
 from ..text.tokenizer import Token, join_words, tokenize
 from .batching import by_windows
 from .card import Card
-from .decoding import find_candidates, score_candidates, select
+from .decoding import ScoredSpan, find_candidates, score_candidates, select
 from .heads import Floats, Heads, Network, Words
 from .opinion_builder import build_opinions
 
 Input = str | Sequence[str]  # raw text, or ready-made tokens
 
 _WORDS_AT_ONCE = 16_000
+
+
+@runtime_checkable
+class Labeller(Protocol):
+    """A network that decodes for itself, as the thesis's systems do."""
+
+    def probabilities_and_tags(self, texts: Sequence[Words]) -> list[Floats]:
+        """The probabilities, and in one more column the index of each word's tag in the best labelling."""
 
 
 @dataclass
@@ -53,8 +63,7 @@ class Tagger:
         threshold = decoder.threshold if threshold is None else threshold
         texts = [[token.text for token in tokens] for _, tokens in batch]
         worth_tagging = [has_content(words) for words in texts]
-        probabilities = self.probabilities(list(compress(texts, worth_tagging)))
-        analyses = zip(probabilities, find_candidates(probabilities, heads.labels, decoder), strict=True)
+        analyses = self._analyse(list(compress(texts, worth_tagging)))
         for (text, tokens), is_tagged in zip(batch, worth_tagging, strict=True):
             if not is_tagged:
                 yield result_record(text, tokens, [], [])
@@ -62,12 +71,31 @@ class Tagger:
             columns, candidates = next(analyses)
             # Ready-made tokens can be blank, and a span of nothing but those would not be a valid span.
             visible = [
-                c for c in candidates if any(t.text.strip() for t in tokens[c.span.start : c.span.end])
+                (s, score) for s, score in candidates if any(t.text.strip() for t in tokens[s.start : s.end])
             ]
-            spans = select(score_candidates(visible, decoder), threshold, decoder.needs_target)
+            spans = select(visible, threshold, decoder.needs_target)
             yield result_record(
                 text, tokens, spans, build_opinions(spans, columns, heads, self.card.has_polarity)
             )
+
+    def _analyse(self, texts: Sequence[Words]) -> Iterator[tuple[Floats, list[ScoredSpan]]]:
+        """Per text, its probabilities and every span that a threshold of 0 would keep."""
+        decoder, names = self.card.decoder, [None, *self.card.labels]
+        if isinstance(self.network, Labeller):
+            with self._lock:
+                analyses = by_windows(self.network.probabilities_and_tags, texts)
+            return ((columns[:, :-1], _best_spans(columns, names)) for columns in analyses)
+        probabilities = self.probabilities(texts)
+        candidates = find_candidates(probabilities, self.card.labels, decoder)
+        return zip(probabilities, (score_candidates(found, decoder) for found in candidates), strict=True)
+
+
+def _best_spans(columns: Floats, names: list[str | None]) -> list[ScoredSpan]:
+    """A span's score is the mean probability of its tag."""
+    return [
+        (span, round(float(columns[span.start : span.end, names.index(span.label)].mean()), 3))
+        for span in runs(names[int(tag)] for tag in columns[:, -1].tolist())
+    ]
 
 
 def has_content(words: Words) -> bool:

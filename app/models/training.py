@@ -1,19 +1,19 @@
 """From a recipe to a finished model folder."""
 
 import hashlib
-import shutil
+from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from ..errors import ConflictError, InputError, listed
+from ..errors import InputError, listed
 from ..formats.span_files import read_span_upload
 from ..formats.upload import open_path
 from ..scoring.spans import SpanOptions
-from .card import CARD_FILE, Card, write_card
+from .card import Card, read_card, verify_files, write_card
+from .ensemble import copy_members
 from .evaluation import card_entry, polarity_accuracy, score_tagger
-from .examples import add_second_annotation, read_examples, read_unlabelled
+from .examples import Example, add_second_annotation, labels_to_learn, read_examples, read_unlabelled
+from .folders import check_replaceable, drafting
 from .heads import Heads
 from .progress import Progress
 from .recipe import Course, Recipe
@@ -21,43 +21,65 @@ from .registry import Registry, load_network, require_extra
 from .tagger import Tagger
 from .tuning import tune_decoder
 
-MAX_LABELS = 50
-
 
 def train_model(
     recipe: Recipe, out: Path, registry: Registry, cache: Path, command: str, progress: Progress
 ) -> Card:
-    """Work happens in a hidden folder beside `out`, which takes its place only when the model is complete."""
-    out = out.resolve()
-    if out.exists() and not (out / CARD_FILE).is_file() and (out.is_file() or any(out.iterdir())):
-        raise InputError("bad_recipe", f"{out} exists and is no model folder. Choose another --out.")
-    course = _prepare(recipe, out.with_name(f".{out.name}.training"), progress)
+    check_replaceable(out)
+    course = _prepare(recipe, out, progress)
     teachers = [registry.get_name_or_folder(name) for name in recipe.teachers]
-    home = course.workshop
-    home.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(home / "lock").acquire(blocking=False)
-    except Timeout:
-        raise ConflictError("already_training", f"Another process is training {out}.") from None
-    with lock:
-        # Checkpoints of another recipe, or of other data, are never picked up.
-        course.workshop = home / _identity(course, teachers)
-        course.workshop.mkdir(exist_ok=True)
+    # Checkpoints of another recipe, or of other data, are never picked up.
+    with drafting(out, _identity(course, teachers)) as draft:
+        course.workshop = draft.parent
         if teachers:
             from .teaching import consult
 
             texts = [*(example.words for example in course.train), *course.unlabelled]
             course.taught = consult(teachers, course.heads, texts, cache, progress)
-        draft = course.workshop / out.name
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
         card = _train(course, draft, command)
-        _finish(course, draft, card)
-        if out.exists():
-            shutil.rmtree(home / "replaced", ignore_errors=True)
-            out.replace(home / "replaced")
-        draft.replace(out)
-    shutil.rmtree(home)
+        _finish(Tagger(draft.name, card, load_network(draft, card, None)), course.dev, recipe.dev, progress)
+        write_card(draft, card)
+    return card
+
+
+def build_ensemble(
+    models: Sequence[str], dev: Path, out: Path, registry: Registry, command: str, progress: Progress
+) -> Card:
+    """`models` are names or folders."""
+    if len(models) < 2:
+        raise InputError("bad_recipe", "An ensemble needs at least two models.")
+    members = [(folder, read_card(folder)) for folder in map(registry.folder_of, models)]
+    cards = [card for _, card in members]
+    for folder, member in members:
+        verify_files(folder, member)
+        if member.labels != cards[0].labels:
+            raise InputError(
+                "bad_recipe",
+                f"{folder.name} has the labels {listed(member.labels)}, and {members[0][0].name} has "
+                f"{listed(cards[0].labels)}. The members of an ensemble need the same.",
+            )
+    warnings: list[str] = []
+    examples = read_examples(dev, warnings)
+    if {label for example in examples for label in example.labels}.isdisjoint(cards[0].labels):
+        raise InputError("bad_recipe", f"{dev.name} has none of the labels {listed(cards[0].labels)}.")
+    progress.warn(warnings)
+    card = Card(
+        system="ensemble",
+        seed=cards[0].seed,
+        labels=cards[0].labels,
+        normalize=any(member.normalize for member in cards),
+        has_polarity=any(member.has_polarity for member in cards),
+        licence="; ".join(dict.fromkeys(member.licence for member in cards if member.licence)),
+        data=list(dict.fromkeys(source for member in cards for source in member.data)),
+        commands=[*(line for member in cards for line in member.commands), command],
+        parser=next((member.parser for member in cards if member.parser), None),
+        members=[folder.name for folder, _ in members],
+    )
+    with drafting(out) as draft:
+        copy_members(members, draft)
+        write_card(draft, card)
+        _finish(registry.read(draft, card), examples, dev, progress)
+        write_card(draft, card)
     return card
 
 
@@ -73,19 +95,9 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
     train, dev = read_examples(recipe.train, warnings), read_examples(recipe.dev, warnings)
     if recipe.second:
         add_second_annotation(train, read_examples(recipe.second, warnings))
-    labels, dev_labels = ({label for e in part for label in e.labels if label} for part in (train, dev))
-    if len(labels) > MAX_LABELS:
-        raise InputError(
-            "bad_recipe", f"{recipe.train.name} has {len(labels)} labels; the limit is {MAX_LABELS}."
-        )
-    if not labels & dev_labels:
-        raise InputError(
-            "bad_recipe",
-            f"Train has the labels {listed(sorted(labels))}, and dev has {listed(sorted(dev_labels))}.",
-        )
+    heads = Heads(labels_to_learn(train, dev, recipe.train.name))
     progress.warn(warnings)
     progress.note(f"Training {recipe.system} on {len(train):,} documents, with {len(dev):,} for dev.")
-    heads = Heads(tuple(sorted(labels)))
     return Course(recipe, heads, train, dev, workshop, progress, list(read_unlabelled(recipe.unlabelled)))
 
 
@@ -134,12 +146,11 @@ def _train(course: Course, folder: Path, command: str) -> Card:
     return card
 
 
-def _finish(course: Course, folder: Path, card: Card) -> None:
-    """Tunes and measures the model as it was saved, so the card describes what users will get."""
-    course.progress.note("Tuning the decoder on dev.")
-    tagger = Tagger(folder.name, card, load_network(folder, card, None))
-    card.decoder = tune_decoder(tagger.probabilities([e.words for e in course.dev]), course.dev, card.labels)
-    entry = card_entry(score_tagger(tagger, read_span_upload(open_path(course.recipe.dev)), SpanOptions()))
-    right, total = polarity_accuracy(tagger, course.dev) if card.has_polarity else (0, 0)
+def _finish(tagger: Tagger, dev: list[Example], dev_file: Path, progress: Progress) -> None:
+    """Tunes and measures the model as it was saved, so its card describes what users will get."""
+    progress.note("Tuning the decoder on dev.")
+    card = tagger.card
+    card.decoder = tune_decoder(tagger.probabilities([e.words for e in dev]), dev, card.labels)
+    entry = card_entry(score_tagger(tagger, read_span_upload(open_path(dev_file)), SpanOptions()))
+    right, total = polarity_accuracy(tagger, dev) if card.has_polarity else (0, 0)
     card.scores["dev"] = {**entry, "polarity_accuracy": round(right / total, 4)} if total else entry
-    write_card(folder, card)

@@ -1,0 +1,65 @@
+"""The mean of any trained taggers, with a decoder of its own.
+
+Its folder holds a copy of each member's files, named `1.card.json` and so on, so it can be moved or
+uploaded like any other model, and training a member again does not change it.
+"""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from .card import CARD_FILE, Card, damaged, read_card
+from .heads import Floats, Heads, Network, Words
+
+
+@dataclass
+class Ensemble:
+    heads: Heads
+    networks: list[Network]
+    know_polarity: list[bool]
+
+    @classmethod
+    def read(cls, folder: Path, card: Card, load: Callable[[Path, Card], Network]) -> "Ensemble":
+        ensemble = cls(Heads(tuple(card.labels)), [], [])
+        for prefix, member in member_cards(folder, card):
+            with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                copy = Path(scratch, folder.name)
+                copy.mkdir()
+                for name in member.checksums:
+                    if prefix + name in card.checksums:
+                        shutil.copyfile(folder / (prefix + name), copy / name)
+                ensemble.networks.append(load(copy, member))
+            ensemble.know_polarity.append(member.has_polarity)
+        return ensemble
+
+    def probabilities(self, texts: Sequence[Words]) -> list[Floats]:
+        """Members that learned no polarity have no say in it."""
+        shares = np.ones((len(self.networks), 1, self.heads.width), dtype=np.float32)
+        if any(self.know_polarity):
+            shares[
+                ~np.array(self.know_polarity), :, self.heads.polar_term.start : self.heads.polarity.stop
+            ] = 0
+        shares /= shares.sum(0)
+        by_member = [network.probabilities(texts) for network in self.networks]
+        return [(shares * np.stack(columns)).sum(0) for columns in zip(*by_member, strict=True)]
+
+
+def member_cards(folder: Path, card: Card) -> Iterator[tuple[str, Card]]:
+    """Each with the prefix of its files."""
+    if not card.members:
+        raise damaged(folder, f"{CARD_FILE} lists no members")
+    for number in range(1, len(card.members) + 1):
+        member = read_card(folder, f"{number}.{CARD_FILE}")
+        if member.labels != card.labels:
+            raise damaged(folder, f"member {number} has other labels")
+        yield f"{number}.", member
+
+
+def copy_members(members: Sequence[tuple[Path, Card]], folder: Path) -> None:
+    for number, (source, card) in enumerate(members, 1):
+        for name in (CARD_FILE, *card.checksums):
+            shutil.copyfile(source / name, folder / f"{number}.{name}")

@@ -1,0 +1,1 @@
+"""The CRFs and recurrent networks of the thesis (chapter "Fine-Grained Sentiment Analysis")."""

@@ -12,17 +12,21 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
 
+from .accounts import routes as team_routes
 from .accounts.service import create_first_admin_token
 from .api.body_limit import BodyLimit
 from .api.problems import install_problems
 from .db.engine import Database, close_database, open_database
 from .errors import SpanwerkError
+from .leaderboards import routes as board_routes
 from .models.registry import Registry
 from .runs import coref_routes, opinion_routes, span_routes
 from .runs import routes as run_routes
 from .settings import Settings, load_settings
 from .tagging import routes as tagging_routes
 from .tagging.functions import registry_for
+from .web.rendering import error_page
+from .web.site import install_pages
 
 _DESCRIPTION = """\
 Tags sentiments, sources and targets in German tweets, and scores span, opinion and coreference output as the
@@ -56,7 +60,15 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
     )
     app.state.settings, app.state.registry = settings, registry
     app.add_middleware(BodyLimit, limit=settings.max_body_bytes)
-    for routes in (tagging_routes, span_routes, opinion_routes, coref_routes, run_routes):
+    for routes in (
+        tagging_routes,
+        span_routes,
+        opinion_routes,
+        coref_routes,
+        run_routes,
+        board_routes,
+        team_routes,
+    ):
         app.include_router(routes.router)
 
     @app.get("/health", tags=["Service"])
@@ -66,9 +78,10 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
 
     @app.get("/", include_in_schema=False)
     async def home() -> RedirectResponse:
-        return RedirectResponse("docs")
+        return RedirectResponse("ui")
 
-    install_problems(app)
+    install_pages(app)
+    install_problems(app, error_page)
     return app
 
 

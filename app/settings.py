@@ -21,6 +21,9 @@ class Settings(BaseSettings):
     default_model: str = "bilstm"
     base_model: str | None = None
     lexicon: Path | None = None
+    spacy_model: str = "de_core_news_sm"
+
+    resamples: int = Field(default=1_000, ge=100, le=100_000)
 
     max_body_bytes: PositiveInt = 64 * 2**20
     max_unpacked_bytes: PositiveInt = MAX_UNPACKED_BYTES

@@ -6,9 +6,11 @@ from fastapi import Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from ..api.dependencies import TheDatabase, TheSettings
-from .service import Caller, identify, token_needed
+from .service import Caller, identify, require_admin, require_team
 
-_bearer = HTTPBearer(auto_error=False, description="The admin token, which the first start prints.")
+_bearer = HTTPBearer(
+    auto_error=False, description="A team's token, or the admin token that the first start prints."
+)
 
 
 def any_caller(
@@ -23,9 +25,16 @@ AnyCaller = Annotated[Caller, Depends(any_caller)]
 
 
 def admin(caller: AnyCaller) -> Caller:
-    if not caller.is_admin:
-        raise token_needed()
+    require_admin(caller)
     return caller
 
 
 Admin = Annotated[Caller, Depends(admin)]
+
+
+def entrant(caller: AnyCaller) -> Caller:
+    require_team(caller)
+    return caller
+
+
+Entrant = Annotated[Caller, Depends(entrant)]

@@ -4,11 +4,12 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from ..db.engine import Database
-from ..db.tables import AdminToken
-from ..errors import UnauthorizedError
+from ..db.tables import AdminToken, Team, TeamToken
+from ..errors import ForbiddenError, UnauthorizedError
 from ..settings import Settings
 
 _ONLY_ROW = 1
@@ -17,6 +18,9 @@ _ONLY_ROW = 1
 @dataclass(frozen=True)
 class Caller:
     is_admin: bool = False
+    team_id: int | None = None
+    team: str | None = None
+    member: str | None = None
 
 
 def new_token() -> str:
@@ -54,15 +58,42 @@ def identify(database: Database, settings: Settings, token: str | None) -> Calle
         if settings.require_token:
             raise token_needed()
         return Caller()
-    if settings.admin_token is not None:
-        expected = hash_token(settings.admin_token.get_secret_value())
-    else:
-        with database() as session:
-            stored = session.get(AdminToken, _ONLY_ROW)
-        expected = stored.token_hash if stored else ""
-    if not secrets.compare_digest(hash_token(token), expected):
+    digest = hash_token(token)
+    if secrets.compare_digest(digest, _admin_hash(database, settings)):
+        return Caller(is_admin=True)
+    with database() as session:
+        query = select(Team.id, Team.name, TeamToken.member).join(TeamToken)
+        found = session.execute(query.where(TeamToken.token_hash == digest)).first()
+    if found is None:
         raise UnauthorizedError("bad_token", "This token is not valid. It may have been replaced.")
-    return Caller(is_admin=True)
+    return Caller(False, *found)
+
+
+def _admin_hash(database: Database, settings: Settings) -> str:
+    if settings.admin_token is not None:
+        return hash_token(settings.admin_token.get_secret_value())
+    with database() as session:
+        stored = session.get(AdminToken, _ONLY_ROW)
+    return stored.token_hash if stored else ""
+
+
+def require_token(caller: Caller) -> None:
+    if not caller.is_admin and caller.team_id is None:
+        raise token_needed()
+
+
+def require_admin(caller: Caller) -> None:
+    require_token(caller)
+    if not caller.is_admin:
+        raise ForbiddenError("admin_needed", "This needs the admin token, and yours is a team's.")
+
+
+def require_team(caller: Caller) -> int:
+    """The team's id."""
+    require_token(caller)
+    if caller.team_id is None:
+        raise ForbiddenError("team_needed", "This needs a team's token, and yours is the admin's.")
+    return caller.team_id
 
 
 def token_needed() -> UnauthorizedError:

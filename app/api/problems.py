@@ -1,11 +1,11 @@
 """Every error leaves as an RFC 9457 problem document with a stable `code`."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from sqlalchemy.exc import OperationalError
@@ -15,6 +15,8 @@ from ..errors import InputError, SpanwerkError
 from .replies import JsonReply
 
 MEDIA_TYPE = "application/problem+json"
+
+ErrorPage = Callable[[Request, int, str, str], Response | None]
 
 _MEANINGS = {
     400: "The body could not be parsed.",
@@ -54,36 +56,44 @@ def problem_reply(status: int, code: str, detail: str, headers: Mapping[str, str
     return JsonReply(problem.model_dump(), status, headers, MEDIA_TYPE)
 
 
-def install_problems(app: FastAPI) -> None:
-    """Call this once the routes are in place."""
+def install_problems(app: FastAPI, error_page: ErrorPage) -> None:
+    """Call this once the routes are in place. `error_page` may answer with a page instead."""
     app.openapi()["components"]["schemas"]["Problem"] = Problem.model_json_schema()
 
+    def reply(
+        request: Request, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+    ) -> Response:
+        return error_page(request, status, code, detail) or problem_reply(status, code, detail, headers)
+
     @app.exception_handler(SpanwerkError)
-    async def refused(request: Request, error: SpanwerkError) -> JsonReply:
-        headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-        return problem_reply(error.status, error.code, error.message, headers)
+    async def refused(request: Request, error: SpanwerkError) -> Response:
+        headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else getattr(error, "headers", None)
+        return reply(request, error.status, error.code, error.message, headers)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> JsonReply:
-        faults = " ".join(_describe(fault) for fault in error.errors()[:10])
-        return await refused(request, InputError("bad_request", faults))
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        return await refused(request, InputError("bad_request", describe_faults(error.errors())))
 
     @app.exception_handler(HTTPException)
-    async def unrouted(request: Request, error: HTTPException) -> JsonReply:
+    async def unrouted(request: Request, error: HTTPException) -> Response:
         code = getattr(error, "code", HTTPStatus(error.status_code).name.lower())
-        return problem_reply(error.status_code, code, error.detail, error.headers)
+        return reply(request, error.status_code, code, error.detail, error.headers)
 
     @app.exception_handler(OperationalError)
-    async def database_down(request: Request, error: OperationalError) -> JsonReply:
+    async def database_down(request: Request, error: OperationalError) -> Response:
         _log.error("The database failed: %s", error.orig)
         detail = "The database is not available. Try again shortly."
-        return problem_reply(503, "database_unavailable", detail, {"Retry-After": "5"})
+        return reply(request, 503, "database_unavailable", detail, {"Retry-After": "5"})
 
     @app.exception_handler(Exception)
-    async def crashed(request: Request, error: Exception) -> JsonReply:
-        return problem_reply(
-            500, "internal_error", "This is a fault in Spanwerk. The server's log has the details."
+    async def crashed(request: Request, error: Exception) -> Response:
+        return reply(
+            request, 500, "internal_error", "This is a fault in Spanwerk. The server's log has the details."
         )
+
+
+def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
+    return " ".join(map(_describe, faults[:10]))
 
 
 def _describe(fault: Mapping[str, Any]) -> str:
@@ -91,7 +101,7 @@ def _describe(fault: Mapping[str, Any]) -> str:
         return f"The body is not valid JSON at character {fault['loc'][-1]}: {fault['ctx']['error']}."
     if isinstance(fault.get("input"), bytes):
         return "Send the body as JSON, with the header `Content-Type: application/json`."
-    place = ".".join(str(part)[:60] for part in fault["loc"])
+    place = ".".join(str(part)[:60] for part in fault["loc"]) or "The form"
     if fault["type"] == "string_unicode":
         return f"{place}: a lone surrogate, as left by cutting an emoji in half. Remove it."
     return f"{place}: {fault['msg'].removeprefix('Value error, ')}."

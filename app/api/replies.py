@@ -1,9 +1,9 @@
-"""JSON replies."""
+"""JSON replies and downloads."""
 
 from typing import Any
 
 import orjson
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 
 
 class JsonReply(JSONResponse):
@@ -11,3 +11,16 @@ class JsonReply(JSONResponse):
 
     def render(self, content: Any) -> bytes:
         return orjson.dumps(content)
+
+
+def download(name: str, content: bytes, media_type: str = "application/octet-stream") -> Response:
+    """`name` is one that we made, of ASCII letters, digits, dots, hyphens and underscores."""
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "X-Content-Type-Options": "nosniff"}
+    return Response(content, media_type=media_type, headers=headers)
+
+
+def file_replies(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route that answers with a download."""
+    return {
+        200: {"content": {kind: {"schema": {"type": "string", "format": "binary"}} for kind in media_types}}
+    }

@@ -2,11 +2,16 @@
 
 import json
 from pathlib import PureWindowsPath
+from typing import Annotated
 
 from fastapi import UploadFile
+from pydantic import WithJsonSchema
 
 from ..formats.upload import Upload, unpack
 from ..settings import Settings
+
+# Swagger UI offers a file chooser only for this spelling of the schema.
+OneFile = Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
 
 
 def read_upload(file: UploadFile, field: str, settings: Settings) -> Upload:

@@ -5,8 +5,11 @@ import sys
 import typer
 
 from ..errors import SpanwerkError
-from . import coref, models, server, tag
+from . import analysis, coref, models, reproduce, server, tag
+from .boards import board_app
+from .compare import compare
 from .corpus import corpus_app
+from .demo import demo
 from .score import score_app
 
 app = typer.Typer(
@@ -15,9 +18,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (server.serve, server.token, tag.tag, models.train, models.evaluate):
+for command in (
+    server.serve,
+    server.token,
+    tag.tag,
+    models.train,
+    models.ensemble,
+    models.evaluate,
+    analysis.inspect,
+    reproduce.reproduce,
+):
     app.command()(command)
 app.add_typer(score_app, name="score")
+app.command()(compare)
+app.command()(demo)
+app.add_typer(board_app, name="board")
 app.add_typer(corpus_app, name="corpus")
 coref.register(app, score_app)
 

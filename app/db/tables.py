@@ -16,8 +16,9 @@ from sqlalchemy import (
     String,
     Text,
     TypeDecorator,
+    UniqueConstraint,
 )
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 
 class PackedJson(TypeDecorator[Any]):
@@ -49,6 +50,10 @@ class UtcDateTime(TypeDecorator[datetime]):
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def _owned_by(column: str) -> ForeignKey:
+    return ForeignKey(column, ondelete="CASCADE")
 
 
 class Base(DeclarativeBase):
@@ -85,6 +90,10 @@ class Run(Base):
     options: Mapped[dict[str, Any]] = mapped_column(PackedJson, deferred=True)
     reply: Mapped[dict[str, Any]] = mapped_column(PackedJson, deferred=True)
     counts: Mapped[dict[str, dict[str, list[float]]] | None] = mapped_column(PackedJson, deferred=True)
+    # Set where a leaderboard made the run. It then holds the public part alone, and has no inputs.
+    # No foreign keys: SQLite adds one only by rebuilding the table, which would cascade to `run_inputs`.
+    submission_id: Mapped[str | None] = mapped_column(String(32))
+    revision_id: Mapped[int | None] = mapped_column(index=True)
 
 
 class RunInput(Base):
@@ -92,6 +101,130 @@ class RunInput(Base):
 
     __tablename__ = "run_inputs"
 
-    run_id: Mapped[str] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    run_id: Mapped[str] = mapped_column(_owned_by("runs.id"), primary_key=True)
     side: Mapped[str] = mapped_column(String(16), primary_key=True)
     archive: Mapped[bytes] = mapped_column(LargeBinary)
+
+
+class Team(Base):
+    __tablename__ = "teams"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(Text)
+    name_key: Mapped[str] = mapped_column(Text, unique=True)  # alike for names that only look different
+    created_at: Mapped[datetime] = mapped_column(UtcDateTime, default=now)
+
+
+class TeamToken(Base):
+    __tablename__ = "team_tokens"
+
+    team_id: Mapped[int] = mapped_column(_owned_by("teams.id"), primary_key=True)
+    member: Mapped[str] = mapped_column(Text, primary_key=True)
+    token_hash: Mapped[str] = mapped_column(String(64), unique=True)
+
+
+class Board(Base):
+    __tablename__ = "boards"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
+    slug: Mapped[str] = mapped_column(String(64), unique=True)
+    title: Mapped[str] = mapped_column(Text)
+    description: Mapped[str] = mapped_column(Text)
+    created_at: Mapped[datetime] = mapped_column(UtcDateTime, default=now)
+    task: Mapped[str] = mapped_column(String(16))
+    options: Mapped[dict[str, Any]] = mapped_column(PackedJson)
+    metric: Mapped[str] = mapped_column(Text)
+    rank_by: Mapped[str] = mapped_column(String(16))
+    visibility: Mapped[str] = mapped_column(String(16))
+    time_zone: Mapped[str] = mapped_column(Text)
+    opens_at: Mapped[datetime | None] = mapped_column(UtcDateTime)
+    closes_at: Mapped[datetime | None] = mapped_column(UtcDateTime)
+    daily_quota: Mapped[int | None]
+    total_quota: Mapped[int | None]
+    has_private_part: Mapped[bool]
+    revision: Mapped[int]  # the number of the gold in force
+
+
+class GoldRevision(Base):
+    __tablename__ = "gold_revisions"
+    # SQLite would otherwise give the id of an abandoned revision to the next one.
+    __table_args__ = (UniqueConstraint("board_id", "number"), {"sqlite_autoincrement": True})
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    board_id: Mapped[str] = mapped_column(_owned_by("boards.id"))
+    number: Mapped[int | None]  # None, and so unseen, until every submission is rescored
+    note: Mapped[str] = mapped_column(Text)
+    created_at: Mapped[datetime] = mapped_column(UtcDateTime, default=now)
+
+
+class GoldFile(Base):
+    __tablename__ = "gold_files"
+
+    revision_id: Mapped[int] = mapped_column(_owned_by("gold_revisions.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(Text, primary_key=True)
+    signature: Mapped[str] = mapped_column(Text)
+    document_count: Mapped[int]
+    private_ids: Mapped[list[str]] = mapped_column(PackedJson, deferred=True)
+    archive: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
+
+
+class Submission(Base):
+    __tablename__ = "submissions"
+    __table_args__ = (Index(None, "board_id", "team_id", "received_at"),)
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
+    board_id: Mapped[str] = mapped_column(_owned_by("boards.id"))
+    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"))
+    member: Mapped[str] = mapped_column(Text)
+    name: Mapped[str] = mapped_column(Text)
+    received_at: Mapped[datetime] = mapped_column(UtcDateTime)
+    status: Mapped[str] = mapped_column(String(16))
+    reason: Mapped[str] = mapped_column(Text)
+
+    team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
+
+
+class SubmissionFile(Base):
+    """A system's answer to the gold file `name`, as a zip."""
+
+    __tablename__ = "submission_files"
+
+    submission_id: Mapped[str] = mapped_column(_owned_by("submissions.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(Text, primary_key=True)
+    archive: Mapped[bytes] = mapped_column(LargeBinary)
+
+
+class _OfOnePart:
+    """The key of what is known of a submission on the public or the private part of one gold revision."""
+
+    revision_id: Mapped[int] = mapped_column(_owned_by("gold_revisions.id"), primary_key=True, sort_order=-1)
+    part: Mapped[str] = mapped_column(String(16), primary_key=True, sort_order=-1)
+    submission_id: Mapped[str] = mapped_column(
+        _owned_by("submissions.id"), primary_key=True, index=True, sort_order=-1
+    )
+
+
+class PartScore(_OfOnePart, Base):
+    """Kept narrow, since ranking a board reads all its rows."""
+
+    __tablename__ = "part_scores"
+
+    score: Mapped[float] = mapped_column(Double)
+    low: Mapped[float] = mapped_column(Double)
+    high: Mapped[float] = mapped_column(Double)
+
+
+class PartDetail(_OfOnePart, Base):
+    __tablename__ = "part_details"
+
+    files: Mapped[list[dict[str, Any]]] = mapped_column(PackedJson)  # scores by gold file
+    counts: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)  # of the ranking metric, as .npz
+
+
+class PairedTest(_OfOnePart, Base):
+    """Only saves time: a missing row is computed again."""
+
+    __tablename__ = "paired_tests"
+
+    leader_id: Mapped[str] = mapped_column(_owned_by("submissions.id"), primary_key=True, index=True)
+    p_value: Mapped[float] = mapped_column(Double)

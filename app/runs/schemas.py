@@ -16,6 +16,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Interval = Annotated[tuple[float, float], Field(description="95%, by a bootstrap over documents.")]
 Printable = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
 
 
@@ -47,6 +48,13 @@ class RunFilter(Options):
     offset: int = Field(0, ge=0, lt=2**31)
 
 
+class ComparisonQuery(Options):
+    metric: Printable | None = Field(
+        None,
+        description="Such as `exact`, `binary/target` or `muc`. The default is that of the runs' `score`.",
+    )
+
+
 class RunSummary(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
@@ -73,7 +81,8 @@ class RunDetail(RunSummary):
 
     options: dict[str, Any]
     counts: dict[str, dict[str, list[float]]] | None = Field(
-        description="By document and metric: numerator and denominator of precision, then of recall."
+        description="By document and metric: numerator and denominator of precision, then of recall. "
+        "Null for a submission to a leaderboard."
     )
     scores: dict[str, Any] | None = None
     warnings: list[str] | None = None

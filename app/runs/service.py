@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, func, or_, select
 from sqlalchemy.orm import Session
 
 from ..accounts.service import Caller
-from ..db.tables import Run, RunInput
-from ..errors import NotFoundError, quoted
+from ..db.tables import GoldRevision, Run, RunInput, Submission
+from ..errors import ConflictError, ForbiddenError, NotFoundError, quoted
 from ..formats.upload import Upload
 from ..scoring.result import Scoring
 
@@ -28,25 +28,28 @@ def new_run_id() -> str:
     return secrets.token_hex(16)
 
 
-def save_scoring(session: Session, scoring: Scoring, gold: Upload, system: Upload) -> str:
+def new_run(scoring: Scoring) -> Run:
     run_id = new_run_id()
     metric, value = _HEADLINES[scoring.task]
-    archives = {"gold": gold.packed(), "system": system.packed()}
-    session.add(
-        Run(
-            id=run_id,
-            task=scoring.task,
-            signature=scoring.signature,
-            document_count=len(scoring.counts),
-            score=scoring.scores[metric][value],
-            options=scoring.options,
-            reply=scoring.reply(run_id),
-            counts=scoring.counts,
-        )
+    return Run(
+        id=run_id,
+        task=scoring.task,
+        signature=scoring.signature,
+        document_count=len(scoring.counts),
+        score=scoring.scores[metric][value],
+        options=scoring.options,
+        reply=scoring.reply(run_id),
+        counts=scoring.counts,
     )
+
+
+def save_scoring(session: Session, scoring: Scoring, gold: Upload, system: Upload) -> str:
+    archives = {"gold": gold.packed(), "system": system.packed()}
+    run = new_run(scoring)
+    session.add(run)
     session.flush()
-    session.add_all(RunInput(run_id=run_id, side=side, archive=archive) for side, archive in archives.items())
-    return run_id
+    session.add_all(RunInput(run_id=run.id, side=side, archive=archive) for side, archive in archives.items())
+    return run.id
 
 
 def save_tagging(session: Session, reply: dict[str, Any], options: dict[str, Any]) -> str:
@@ -65,9 +68,18 @@ def save_tagging(session: Session, reply: dict[str, Any], options: dict[str, Any
     return run_id
 
 
-def visible_runs(caller: Caller) -> Select[tuple[Run]]:
+def visible_runs(caller: Caller) -> Select[Run]:
     """The one place that decides who may see which run. Every query starts here."""
-    return select(Run)
+    submissions = select(Submission.id).where(Submission.id == Run.submission_id)
+    if not caller.is_admin:
+        submissions = submissions.where(Submission.team_id == caller.team_id)
+    published = select(GoldRevision.id).where(GoldRevision.id == Run.revision_id, GoldRevision.number > 0)
+    return select(Run).where(or_(Run.submission_id.is_(None), submissions.exists() & published.exists()))
+
+
+def visible_counts(run: Run) -> dict[str, dict[str, list[float]]] | None:
+    """Counts per document would give a leaderboard's gold away."""
+    return None if run.submission_id else run.counts
 
 
 def get_run(session: Session, caller: Caller, run_id: str) -> Run:
@@ -78,7 +90,10 @@ def get_run(session: Session, caller: Caller, run_id: str) -> Run:
 
 
 def get_input(session: Session, caller: Caller, run_id: str, side: str) -> bytes:
-    stored = session.get(RunInput, (get_run(session, caller, run_id).id, side))
+    run = get_run(session, caller, run_id)
+    if run.submission_id:
+        raise ForbiddenError("inputs_withheld", "A leaderboard's run gives no files: its gold stays here.")
+    stored = session.get(RunInput, (run.id, side))
     if stored is None:
         raise NotFoundError("unknown_input", f"Run {run_id} keeps no {side} file.")
     return stored.archive
@@ -111,4 +126,10 @@ def list_runs(
 
 
 def delete_run(session: Session, caller: Caller, run_id: str) -> None:
-    session.delete(get_run(session, caller, run_id))
+    run = get_run(session, caller, run_id)
+    if run.submission_id:
+        raise ConflictError(
+            "run_in_use",
+            "This run belongs to a submission. Withdraw or disqualify that, or delete its board.",
+        )
+    session.delete(run)

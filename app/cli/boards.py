@@ -1,0 +1,224 @@
+"""`spanwerk board`: leaderboards on a running server."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .remote import DEFAULT_URL, Token, Url, attachments, call
+from .report import JsonFlag, print_json, print_warnings
+
+board_app = typer.Typer(help="Run or enter a leaderboard on a server.", no_args_is_help=True)
+
+Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The board's name in URLs.")]
+GoldPaths = Annotated[list[Path], typer.Argument(metavar="GOLD...", help="Files, zips or directories.")]
+SystemPaths = Annotated[
+    list[Path], typer.Argument(metavar="SYSTEM...", help="One for each gold file, named like it.")
+]
+PartFlag = Annotated[
+    str | None, typer.Option(metavar="public|private", help="Default: private once revealed.")
+]
+RevisionFlag = Annotated[int | None, typer.Option(help="The scores under an earlier gold.")]
+TimeFlag = Annotated[str | None, typer.Option(metavar="TIME", help="Such as 2030-01-31T23:59+01:00.")]
+
+
+@board_app.command()
+def create(
+    slug: Slug,
+    task: Annotated[str, typer.Argument(metavar="spans|opinions|coref")],
+    gold: GoldPaths,
+    title: Annotated[str | None, typer.Option(help="Default: the slug.")] = None,
+    description: Annotated[str | None, typer.Option(help="Shown on the board's page.")] = None,
+    metric: Annotated[str | None, typer.Option(help="Whose F1 ranks, such as exact or muc.")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A scoring option, such as match=exact.")
+    ] = None,
+    rank_by: Annotated[str | None, typer.Option(metavar="best|last", help="Default: best.")] = None,
+    visibility: Annotated[str | None, typer.Option(metavar="public|teams", help="Default: public.")] = None,
+    daily_quota: Annotated[int | None, typer.Option(help="Submissions per team and day.")] = None,
+    total_quota: Annotated[int | None, typer.Option(help="Submissions per team in all.")] = None,
+    opens_at: TimeFlag = None,
+    closes_at: TimeFlag = None,
+    time_zone: Annotated[str | None, typer.Option(help="Such as Europe/Berlin or AoE. Default: UTC.")] = None,
+    private_share: Annotated[float | None, typer.Option(help="Draw this share as the private part.")] = None,
+    private_ids: Annotated[Path | None, typer.Option(help="The private part's ids, one a line.")] = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check the gold and open a board. Needs the admin token."""
+    fields = {
+        "slug": slug,
+        "task": task,
+        "title": title,
+        "description": description,
+        "metric": metric,
+        "rank_by": rank_by,
+        "visibility": visibility,
+        "daily_quota": daily_quota,
+        "total_quota": total_quota,
+        "opens_at": opens_at,
+        "closes_at": closes_at,
+        "time_zone": time_zone,
+        "private_share": private_share,
+    }
+    for pair in option or ():
+        name, _, value = pair.partition("=")
+        if not value:
+            raise typer.BadParameter(f"write {name}=VALUE", param_hint="--option")
+        fields[name.replace("-", "_")] = value
+    files = attachments("gold", gold) + attachments("private_ids", [private_ids] if private_ids else [])
+    board = call(url, token, "POST", "leaderboards", data=fields, files=files).json()
+    if as_json:
+        return print_json(board)
+    print_warnings(board["warnings"])
+    print(f"Created {url.rstrip('/')}/ui/boards/{slug}, ranked by {board['metric_title']}.")
+
+
+@board_app.command("add-team")
+def add_team(name: str, url: Url = DEFAULT_URL, token: Token = None, as_json: JsonFlag = False) -> None:
+    """Add a team and print its token, which is shown only once. Needs the admin token."""
+    team = call(url, token, "POST", "teams", json={"name": name}).json()
+    if as_json:
+        return print_json(team)
+    print(team["token"])
+
+
+@board_app.command()
+def correct(
+    slug: Slug,
+    gold: GoldPaths,
+    note: Annotated[str, typer.Option(help="What was corrected; shown on the board.")] = "",
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Rescore every submission on corrected gold and switch the board. Needs the admin token."""
+    files = attachments("gold", gold)
+    reply = call(url, token, "POST", "leaderboards", slug, "gold", data={"note": note}, files=files).json()
+    if as_json:
+        return print_json(reply)
+    print_warnings(reply["warnings"])
+    print(f"Revision {reply['revision']} is in force; {reply['rescored']} submission(s) were rescored.")
+
+
+@board_app.command("input")
+def download_input(slug: Slug, url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """Write the documents without their labels to standard output; a zip for several gold files."""
+    sys.stdout.buffer.write(call(url, token, "GET", "leaderboards", slug, "input").content)
+
+
+@board_app.command()
+def check(
+    slug: Slug, system: SystemPaths, url: Url = DEFAULT_URL, token: Token = None, as_json: JsonFlag = False
+) -> None:
+    """List every fault in a file, without a score and without using quota. Exits with 1 if there is one."""
+    report = call(
+        url, token, "POST", "leaderboards", slug, "check", files=attachments("system", system)
+    ).json()
+    if as_json:
+        print_json(report)
+    else:
+        print_warnings(report["warnings"])
+        for fault in report["faults"]:
+            print(f"{fault['code']}: {fault['detail']}")
+        print("No faults." if report["ok"] else f"{report['fault_count']} fault(s).")
+    raise typer.Exit(0 if report["ok"] else 1)
+
+
+@board_app.command()
+def submit(
+    slug: Slug,
+    system: SystemPaths,
+    name: Annotated[str, typer.Option(help="Shown beside the team.")] = "",
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Score a file and rank it. Needs a team's token."""
+    files = attachments("system", system)
+    path = "leaderboards", slug, "submissions"
+    receipt = call(url, token, "POST", *path, data={"name": name}, files=files).json()
+    if as_json:
+        return print_json(receipt)
+    print_warnings(receipt["warnings"])
+    counted = "" if receipt["counted"] else ", by an earlier submission"
+    print(
+        f"Score {receipt['score']:.4f}, 95% interval {_interval(receipt)}. Rank {receipt['rank']}{counted}."
+    )
+    _print_quota(receipt["quota"])
+
+
+@board_app.command()
+def history(slug: Slug, url: Url = DEFAULT_URL, token: Token = None, as_json: JsonFlag = False) -> None:
+    """Your team's latest 1,000 submissions; with the admin token, those of all teams."""
+    reply = call(url, token, "GET", "leaderboards", slug, "submissions", params={"limit": 1000}).json()
+    if as_json:
+        return print_json(reply)
+    _print_rows(
+        ["Id", "Received", "Score", "Status", "Team", "Name"],
+        *(
+            [
+                *(entry["id"], entry["received_at"][:19], f"{entry['score']:.4f}"),
+                *("counted" if entry["counted"] else entry["status"], entry["team"], entry["name"]),
+            ]
+            for entry in reply["submissions"]
+        ),
+    )
+    if reply["quota"]:
+        _print_quota(reply["quota"])
+
+
+@board_app.command()
+def show(
+    slug: Slug,
+    part: PartFlag = None,
+    revision: RevisionFlag = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print the ranking."""
+    board = call(url, token, "GET", "leaderboards", slug, params={"part": part, "revision": revision}).json()
+    if as_json:
+        return print_json(board)
+    print("{title}: {metric_title}, {part} part, gold revision {shown_revision}\n".format(**board))
+    _print_rows(
+        ["Rank", "Group", "Score", "95% interval", "Team", "Name"],
+        *(
+            [str(e["rank"]), str(e["group"]), f"{e['score']:.4f}", _interval(e), e["team"], e["name"]]
+            for e in board["entries"]
+        ),
+    )
+    print("\nThe paired test cannot tell an entry from the first of its group.")
+
+
+@board_app.command()
+def export(
+    slug: Slug,
+    format: Annotated[str, typer.Option(metavar="csv|json|latex")] = "csv",
+    part: PartFlag = None,
+    revision: RevisionFlag = None,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Write the ranking to standard output."""
+    query = {"format": format, "part": part, "revision": revision}
+    sys.stdout.buffer.write(call(url, token, "GET", "leaderboards", slug, "export", params=query).content)
+
+
+def _interval(result: dict[str, Any]) -> str:
+    return "{:.4f} to {:.4f}".format(*result["interval"])
+
+
+def _print_quota(quota: dict[str, Any]) -> None:
+    if quota["remaining"] is not None:
+        reset = f"; the quota resets at {quota['resets_at']}" if quota["resets_at"] else ""
+        print(f"{quota['remaining']} submission(s) left{reset}.")
+
+
+def _print_rows(*rows: list[str]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -1,0 +1,1 @@
+"""Boards, their gold, submissions and honest ranks."""

@@ -1,0 +1,191 @@
+"""Leaderboards: reading them, entering them and running them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, BackgroundTasks, Form, Path, Query, Response
+from pydantic import Field
+
+from ..accounts.guards import Admin, AnyCaller, Entrant
+from ..api.dependencies import TheDatabase, TheSettings
+from ..api.problems import problems
+from ..api.replies import download, file_replies
+from ..runs.schemas import Options
+from . import boards, submissions
+from .corrections import correct_gold
+from .export import MEDIA_TYPES, export
+from .forms import BoardView, ExportQuery, Rules, StatusChange
+from .schemas import (
+    BoardInfo,
+    BoardList,
+    CheckReport,
+    Correction,
+    CreatedBoard,
+    History,
+    Receipt,
+    Standings,
+    SubmissionInfo,
+)
+from .standings import prepare_groups, read_standings
+from .uploads import BoardUpload, CorrectionUpload, SystemUpload, TimeOfReceipt, read_uploads
+
+router = APIRouter(prefix="/leaderboards", tags=["Leaderboards"], responses=problems(401, 422, 503))
+
+Slug = Annotated[str, Path(examples=["meinungen"])]
+Multipart = Form(media_type="multipart/form-data")
+
+
+class HistoryQuery(Options):
+    revision: int | None = Field(None, ge=1, lt=2**31, description="The scores under an earlier gold.")
+    limit: int = Field(50, ge=1, le=1000)
+    offset: int = Field(0, ge=0, lt=2**31)
+
+
+@router.post("", status_code=201, responses=problems(400, 403, 409, 413))
+def create_board(
+    form: Annotated[BoardUpload, Multipart], caller: Admin, database: TheDatabase, settings: TheSettings
+) -> CreatedBoard:
+    """Check the gold and open a board. Task, options, metric and parts are fixed from then on.
+
+    Needs the admin token. To try it, save this line as a file and choose it as `gold`:
+
+    `{"id": "1", "tokens": ["Der", "Film", "war", "großartig"], "tags": ["TRG", "TRG", "SNT", "SNT"]}`
+    """
+    return boards.create_board(database, caller, form, *form.uploads(settings))
+
+
+@router.get("")
+def list_boards(caller: AnyCaller, database: TheDatabase) -> BoardList:
+    """The boards that you may see, newest first."""
+    with database() as session:
+        return BoardList(leaderboards=boards.list_boards(session, caller))
+
+
+@router.get("/{slug}", responses=problems(403, 404))
+def read_board(
+    slug: Slug,
+    view: Annotated[BoardView, Query()],
+    caller: AnyCaller,
+    database: TheDatabase,
+    settings: TheSettings,
+) -> Standings:
+    """One entry per team, with its interval and the group that it cannot be told apart from."""
+    return read_standings(database, caller, slug, view, settings.resamples)
+
+
+@router.patch("/{slug}", responses=problems(400, 403, 404, 409))
+def change_board(slug: Slug, rules: Rules, caller: Admin, database: TheDatabase) -> BoardInfo:
+    """Change the fields that you send. Needs the admin token."""
+    with database.begin() as session:
+        return boards.change_board(session, caller, slug, rules)
+
+
+@router.delete("/{slug}", status_code=204, responses=problems(403, 404))
+def delete_board(slug: Slug, caller: Admin, database: TheDatabase) -> None:
+    """Delete a board with its gold, submissions and runs. Needs the admin token."""
+    with database.begin() as session:
+        boards.delete_board(session, caller, slug)
+
+
+@router.get(
+    "/{slug}/export",
+    response_class=Response,
+    responses=file_replies(*MEDIA_TYPES.values()) | problems(403, 404),
+)
+def export_board(
+    slug: Slug,
+    query: Annotated[ExportQuery, Query()],
+    caller: AnyCaller,
+    database: TheDatabase,
+    settings: TheSettings,
+) -> Response:
+    """The ranking as CSV, JSON or a LaTeX table."""
+    standings = read_standings(database, caller, slug, query, settings.resamples)
+    return download(*export(standings, query.format), MEDIA_TYPES[query.format])
+
+
+@router.get(
+    "/{slug}/input",
+    response_class=Response,
+    responses=file_replies("application/octet-stream") | problems(403, 404),
+)
+def download_input(slug: Slug, caller: AnyCaller, database: TheDatabase) -> Response:
+    """The documents without their labels; a zip where there are several gold files. Needs a token."""
+    return download(*boards.download_input(database, caller, slug))
+
+
+@router.post("/{slug}/gold", status_code=201, responses=problems(400, 403, 404, 409, 413))
+def correct(
+    slug: Slug,
+    form: Annotated[CorrectionUpload, Multipart],
+    caller: Admin,
+    database: TheDatabase,
+    settings: TheSettings,
+) -> Correction:
+    """Rescore every submission on corrected gold, then switch the board in one step.
+
+    Earlier scores stay readable by `revision`. Needs the admin token. To try it, change a tag in the file
+    that the board was created with.
+    """
+    uploads = read_uploads(form.gold, "gold", settings)
+    return correct_gold(database, caller, slug, uploads, form.note, settings.resamples)
+
+
+@router.post("/{slug}/check", responses=problems(400, 403, 404, 413))
+def check(
+    slug: Slug,
+    form: Annotated[SystemUpload, Multipart],
+    caller: AnyCaller,
+    database: TheDatabase,
+    settings: TheSettings,
+) -> CheckReport:
+    """List every fault in a file. This gives no score, stores nothing and uses no quota. Needs a token.
+
+    To try it, choose the file that the board was created with.
+    """
+    return submissions.check(database, caller, slug, read_uploads(form.system, "system", settings))
+
+
+@router.post("/{slug}/submissions", status_code=201, responses=problems(400, 403, 404, 413, 429))
+def submit(
+    received_at: TimeOfReceipt,
+    slug: Slug,
+    form: Annotated[SystemUpload, Multipart],
+    caller: Entrant,
+    database: TheDatabase,
+    settings: TheSettings,
+    afterwards: BackgroundTasks,
+) -> Receipt:
+    """Score a file and rank it. A refused submission uses no quota. Needs a team's token.
+
+    To try it, choose the file that the board was created with.
+    """
+    uploads = read_uploads(form.system, "system", settings)
+    afterwards.add_task(prepare_groups, database, slug, settings.resamples)
+    return submissions.submit(
+        database, caller, slug, uploads, name=form.name, received_at=received_at, resamples=settings.resamples
+    )
+
+
+@router.get("/{slug}/submissions", responses=problems(404))
+def list_submissions(
+    slug: Slug, query: Annotated[HistoryQuery, Query()], caller: AnyCaller, database: TheDatabase
+) -> History:
+    """Your team's submissions and its quota, newest first. The admin sees those of all teams."""
+    with database() as session:
+        return submissions.history(session, caller, slug, **query.model_dump())
+
+
+@router.patch("/{slug}/submissions/{id}", responses=problems(400, 403, 404, 409))
+def change_status(
+    slug: Slug,
+    id: Annotated[str, Path(description="The `id` of a submission's reply.")],
+    change: StatusChange,
+    caller: AnyCaller,
+    database: TheDatabase,
+) -> SubmissionInfo:
+    """Withdraw, disqualify or restore a submission. The board falls back to the team's next one.
+
+    A team may withdraw its own until the deadline. No quota is given back.
+    """
+    with database.begin() as session:
+        return submissions.change_status(session, caller, slug, id, change)

@@ -1,0 +1,82 @@
+"""Templates, and what every page gets."""
+
+import secrets
+from collections.abc import Callable
+from functools import cache
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.datastructures import FormData
+
+from ..accounts.service import Caller
+from ..errors import SpanwerkError
+from ..scoring.ranking import metric_title
+from .session import CSRF_COOKIE, csrf_token, set_cookie
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    # Pages show tokens and private scores.
+    "Cache-Control": "no-store",
+}
+
+
+def page_router(prefix: str = "") -> APIRouter:
+    return APIRouter(prefix=f"/ui{prefix}", include_in_schema=False)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("spanwerk.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    templates.filters |= {
+        "score": "{:.4f}".format,
+        "when": "{0.day} {0:%b %Y, %H:%M}".format,
+        "p_value": lambda p: "p < 0.001" if p < 0.001 else f"p = {round(p, 3):g}",
+        "metric_title": metric_title,
+    }
+    return templates
+
+
+def render(request: Request, template: str, error: SpanwerkError | None = None, **context: Any) -> Response:
+    """With an `error`, forms show again what was typed into them."""
+    secret = request.cookies.get(CSRF_COOKIE) or secrets.token_hex(16)
+    shared = {
+        "path": request.url.path,
+        "visitor": getattr(request.state, "caller", Caller()),
+        "csrf": csrf_token(request, secret),
+        "error": error,
+        "typed": getattr(request.state, "form", FormData()) if error else FormData(),
+    }
+    page = _templates().get_template(f"{template}.html").render(shared | context)
+    response = HTMLResponse(page.encode(errors="replace"), error.status if error else 200, _HEADERS)
+    if not request.cookies.get(CSRF_COOKIE):
+        set_cookie(request, response, CSRF_COOKIE, secret)
+    return response
+
+
+def redirect(path: str) -> Response:
+    return RedirectResponse(path, HTTPStatus.SEE_OTHER)
+
+
+def attempt(action: Callable[[], Response], form_page: Callable[[SpanwerkError], Response]) -> Response:
+    """A refusal leads back to the form, with its message."""
+    try:
+        return action()
+    except SpanwerkError as error:
+        return form_page(error)
+
+
+def error_page(request: Request, status: int, code: str, detail: str) -> Response | None:
+    """None outside `/ui`, where an error is a problem document."""
+    if request.url.path.split("/")[1] != "ui":
+        return None
+    error = SpanwerkError(code, "Sign in to see this page." if code == "token_needed" else detail)
+    error.status = status
+    return render(request, "sign_in" if status == 401 else "error", error, title=HTTPStatus(status).phrase)

@@ -1,0 +1,75 @@
+"""Who is looking at a page, and whether a form really came from one of ours."""
+
+import hashlib
+import secrets
+from typing import Annotated, TypeVar
+from urllib.parse import quote, unquote
+
+from fastapi import Depends, Request, Response
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import FormData
+
+from ..accounts.service import Caller, identify, token_needed
+from ..api.dependencies import TheDatabase, TheSettings
+from ..api.problems import describe_faults
+from ..errors import ForbiddenError, InputError, UnauthorizedError
+
+TOKEN_COOKIE = "spanwerk_token"
+CSRF_COOKIE = "spanwerk_csrf"
+
+FormT = TypeVar("FormT", bound=BaseModel)
+
+
+def _visitor(request: Request, database: TheDatabase, settings: TheSettings) -> Caller:
+    """A token that was replaced signs its holder out."""
+    try:
+        caller = identify(database, settings, unquote(request.cookies.get(TOKEN_COOKIE, "")) or None)
+    except UnauthorizedError:
+        if settings.require_token:
+            raise token_needed() from None
+        caller = Caller()
+    request.state.caller = caller
+    return caller
+
+
+Visitor = Annotated[Caller, Depends(_visitor)]
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+    """Only pages read cookies, so that the API cannot be reached with one."""
+    is_secure = request.url.scheme == "https"
+    response.set_cookie(name, quote(value), path="/ui", httponly=True, samesite="lax", secure=is_secure)
+
+
+def csrf_token(request: Request, secret: str) -> str:
+    """Bound to the sign-in, so that a secret which another site planted is of no use to it."""
+    return hashlib.sha256(f"{secret}:{request.cookies.get(TOKEN_COOKIE, '')}".encode()).hexdigest()
+
+
+async def _posted(request: Request) -> FormData:
+    form = request.state.form = await request.form()
+    secret = request.cookies.get(CSRF_COOKIE)
+    is_ours = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    sent = str(form.get("csrf")).encode(errors="replace")
+    if not (secret and is_ours and secrets.compare_digest(sent, csrf_token(request, secret).encode())):
+        raise ForbiddenError(
+            "cross_site_request",
+            "This form is out of date or did not come from this site. Allow cookies and reload it.",
+        )
+    return form
+
+
+Posted = Annotated[FormData, Depends(_posted)]
+
+
+def parse(model: type[FormT], form: FormData, lists: tuple[str, ...] = ()) -> FormT:
+    """The fields of `form` that `model` has. A blank one takes its default."""
+    fields = {
+        name: form.getlist(name) if name in lists else form[name] or field.default
+        for name, field in model.model_fields.items()
+        if name in form and (form[name] or not field.is_required())
+    }
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise InputError("bad_request", describe_faults(error.errors())) from None

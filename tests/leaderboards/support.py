@@ -1,0 +1,78 @@
+"""Small boards whose scores can be worked out in the head."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+from tests.support import ADMIN
+
+BOARD = "/leaderboards/task"
+WORDS = ["Der", "Geheimfilm", "nervt"]
+
+
+def documents(right, total=12, label="TRG"):
+    """The first `right` of `total` documents have gold's one span, and the others have none."""
+    return [
+        {"id": f"d{n}", "tokens": WORDS, "tags": ["O", label if n < right else "O", "O"]}
+        for n in range(total)
+    ]
+
+
+def f1(right, total=12):
+    """Precision is 1 and recall is right / total."""
+    return 2 * right / (right + total)
+
+
+def jsonl(records):
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def attached(field, content):
+    """Documents, a file's bytes, or several of either by file name."""
+    named = content if isinstance(content, dict) else {f"{field}.jsonl": content}
+    return [(field, (name, item if isinstance(item, bytes) else jsonl(item))) for name, item in named.items()]
+
+
+def create(client, gold=None, private_ids=None, **fields):
+    files = attached("gold", documents(12) if gold is None else gold)
+    if private_ids:
+        files += attached("private_ids", "\r\n".join(private_ids).encode())
+    data = {"slug": "task", "task": "spans", **fields}
+    return client.post("/leaderboards", data=data, files=files, headers=ADMIN)
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def add_team(client, name="Potsdam"):
+    """The headers of its requests."""
+    return bearer(client.post("/teams", json={"name": name}, headers=ADMIN).json()["token"])
+
+
+def submit(client, team, system, route="submissions", **fields):
+    return client.post(f"{BOARD}/{route}", data=fields, files=attached("system", system), headers=team)
+
+
+def check(client, team, system):
+    return submit(client, team, system, "check").json()
+
+
+def correct(client, gold, **fields):
+    return client.post(f"{BOARD}/gold", data=fields, files=attached("gold", gold), headers=ADMIN)
+
+
+def ranking(client, headers=None, **query):
+    entries = client.get(BOARD, params=query, headers=headers).json()["entries"]
+    return [(entry["rank"], entry["team"], round(entry["score"], 9)) for entry in entries]
+
+
+def entry(rank, team, score):
+    return rank, team, round(score, 9)
+
+
+def from_now(**delta):
+    return (datetime.now(UTC) + timedelta(**delta)).isoformat()
+
+
+def close(client):
+    assert client.patch(BOARD, json={"closes_at": from_now(seconds=0)}, headers=ADMIN).status_code == 200

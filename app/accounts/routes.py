@@ -15,7 +15,7 @@ router = APIRouter(
     prefix="/teams", tags=["Teams"], dependencies=[Depends(admin)], responses=problems(401, 403, 422, 503)
 )
 
-TeamId = Annotated[int, Path(ge=1, lt=2**31, examples=[1])]
+TeamId = Annotated[int, Path(ge=1, lt=2**31, openapi_examples={"first": {"value": 1}})]
 
 
 class TeamList(BaseModel):

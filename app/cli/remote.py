@@ -23,7 +23,7 @@ def call(url: str, token: str | None, method: str, *path: str, **request: Any) -
     import httpx
 
     address = "/".join([url.rstrip("/"), *(quote(part, safe="") for part in path)])
-    headers = {"Authorization": f"Bearer {token.strip()}".encode()} if token else {}
+    headers = {b"Authorization": f"Bearer {token.strip()}".encode()} if token else {}
     for kind in {"params", "data"} & request.keys():
         request[kind] = {name: value for name, value in request[kind].items() if value is not None}
     try:

@@ -45,7 +45,9 @@ def correct_gold(
         with database.begin() as session:
             delete_revisions(session, (GoldRevision.id == revision.id) & GoldRevision.number.is_(None))
     prepare_groups(database, slug, resamples)
-    return Correction(revision=board.revision + 1, rescored=rescored, warnings=gold.gold_warnings(scorings))
+    # Warnings quote gold, so only those on the files that were just sent may leave.
+    sent = [scoring for new, scoring in zip(golds, scorings, strict=True) if new.upload in uploads]
+    return Correction(revision=board.revision + 1, rescored=rescored, warnings=gold.gold_warnings(sent))
 
 
 def rescore_and_switch(

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -55,7 +55,7 @@ class Rules(BaseModel):
         extra="forbid", json_schema_extra={"examples": [{"title": "Meinungen in Tweets", "daily_quota": 5}]}
     )
 
-    title: Line = Field("", description="The default is the slug.")
+    title: Line = Field("", description="The default is the slug.", examples=["Meinungen in Tweets"])
     description: Paragraphs = ""
     visibility: Visibility = Field(
         "public", description="`teams` hides the board from anyone without a token."
@@ -104,8 +104,15 @@ class _Identity(StrictForm):
     task: BoardTask
 
 
+def _leave_optional_fields_blank(schema: dict[str, Any]) -> None:
+    """Swagger UI would fill them with "string", 0 and today's date, and its example would be refused."""
+    for field in schema["properties"].values():
+        if "anyOf" in field:
+            field["examples"] = [""]
+
+
 class NewBoard(ScoringOptions, Rules, _Identity):
-    model_config = ConfigDict(json_schema_extra=None)
+    model_config = ConfigDict(json_schema_extra=_leave_optional_fields_blank)
 
     metric: Line | None = Field(
         None, description="Whose F1 ranks. Default: `proportional`, `sentiment_graph` or `conll`."

@@ -30,7 +30,7 @@ from .uploads import BoardUpload, CorrectionUpload, SystemUpload, TimeOfReceipt,
 
 router = APIRouter(prefix="/leaderboards", tags=["Leaderboards"], responses=problems(401, 422, 503))
 
-Slug = Annotated[str, Path(examples=["meinungen"])]
+Slug = Annotated[str, Path(openapi_examples={"meinungen": {"value": "meinungen"}})]
 Multipart = Form(media_type="multipart/form-data")
 
 
@@ -182,10 +182,13 @@ def change_status(
     change: StatusChange,
     caller: AnyCaller,
     database: TheDatabase,
+    settings: TheSettings,
+    afterwards: BackgroundTasks,
 ) -> SubmissionInfo:
     """Withdraw, disqualify or restore a submission. The board falls back to the team's next one.
 
     A team may withdraw its own until the deadline. No quota is given back.
     """
+    afterwards.add_task(prepare_groups, database, slug, settings.resamples)
     with database.begin() as session:
         return submissions.change_status(session, caller, slug, id, change)

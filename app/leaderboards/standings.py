@@ -11,7 +11,7 @@ from . import gold, schedule
 from .boards import describe, get_board
 from .forms import BoardView, Part
 from .groups import place_in_groups
-from .ranks import rank_teams, records
+from .ranks import rank_teams
 from .schemas import Entry, GoldFileInfo, Record, RevisionInfo, Standings
 
 
@@ -27,13 +27,12 @@ def read_standings(
             raise ForbiddenError("private_part_hidden", "The private part is revealed at the deadline.")
         # Everything below is read by this id, so a correction that lands meanwhile cannot mix in.
         revision_id = gold.revision_id(session, board, view.revision)
-        ranked = rank_teams(session, board, revision_id, part)
+        ranked, progress = rank_teams(session, board, revision_id, part)
         ids = [entry.submission_id for entry in ranked]
         details = select(PartDetail.submission_id, PartDetail.files).filter_by(
             revision_id=revision_id, part=part
         )
         by_file = dict(session.execute(details.where(PartDetail.submission_id.in_(ids))).all())
-        progress = records(session, revision_id)
         files = gold.gold_files(session, revision_id)
         published = (
             select(GoldRevision).filter_by(board_id=board.id).where(GoldRevision.number <= board.revision)

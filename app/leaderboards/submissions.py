@@ -178,7 +178,7 @@ def _describe(
 ) -> tuple[list[SubmissionInfo], list[Ranked]]:
     """Also gives the public ranking, which it needs to say what is counted."""
     revision_id = gold.revision_id(session, board, revision)
-    ranked = rank_teams(session, board, revision_id, "public")
+    ranked = rank_teams(session, board, revision_id, "public").entries
     counted = {entry.submission_id for entry in ranked}
     same_key = (getattr(PartDetail, key.name) == key for key in PartScore.__table__.primary_key)
     query = select(PartScore, PartDetail.files).where(

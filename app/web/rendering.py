@@ -39,6 +39,7 @@ def _templates() -> Environment:
         "score": "{:.4f}".format,
         "when": "{0.day} {0:%b %Y, %H:%M}".format,
         "p_value": lambda p: "p < 0.001" if p < 0.001 else f"p = {round(p, 3):g}",
+        "counted": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
         "metric_title": metric_title,
     }
     return templates

@@ -27,7 +27,9 @@ def shown_documents(run: Run, gold: Upload, system: Upload, page: int) -> list[S
     size, task = PAGE_SIZES[run.task], TASKS[run.task]
     shown = _worst_first(run)[(page - 1) * size : page * size]
     corpora = [task.read(upload, run.options) for upload in (gold, system)]
-    pairs = {key: sides for key, *sides in task.pair(*(corpus.documents for corpus in corpora)).pairs}
+    pairs: dict[str, list[Any]] = {
+        key: sides for key, *sides in task.pair(*(corpus.documents for corpus in corpora)).pairs
+    }
     for document in shown:
         expected, found = pairs[document.id]
         if run.task == "coref":

@@ -188,7 +188,7 @@ def test_a_board_from_creation_to_deletion(page):
         press(page, "Submit")
         assert shown in said(page)
     page.reload()
-    assert "0 submission(s) left" in page.content()
+    assert "0 submissions left" in page.content()
     look(page, "submissions")
     press(page, "Withdraw")
     page.goto(board)
@@ -209,3 +209,28 @@ def test_a_board_from_creation_to_deletion(page):
     page.get_by_label("to confirm").fill("probe")
     press(page, "Delete for good")
     assert page.goto(board).status == 404
+
+
+def test_the_examples_of_the_api_page_work(page):
+    def try_out(operation, token, file=None):
+        page.goto("/docs")
+        page.locator(".auth-wrapper .authorize").click()
+        page.locator(".modal-ux input").fill(token)
+        page.locator(".modal-ux .authorize").click()
+        page.locator(".btn-done").click()
+        block = page.locator(f'.opblock[id*="-{operation}"]')
+        block.locator(".opblock-summary-control").click()
+        block.get_by_text("Try it out").click()
+        if file:
+            chooser = block.locator(f'[data-property-name="{file}"]')
+            if not chooser.locator("input[type=file]").count():
+                chooser.locator(".json-schema-form-item-add").click()
+            content = {"name": "film.jsonl", "mimeType": "text/plain", "buffer": jsonl(documents(1, 1))}
+            chooser.locator("input[type=file]").set_input_files(content)
+        with page.expect_response(lambda reply: reply.request.method == "POST") as sent:
+            block.get_by_text("Execute").click()
+        assert sent.value.status == 201, sent.value.text()
+        return sent.value.json()
+
+    try_out("create_board", ADMIN_TOKEN, "gold")
+    assert try_out("submit", try_out("create_team", ADMIN_TOKEN)["token"], "system")["score"] == 1

@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy
 from ...formats.word2vec import WordVectors
 from ...scoring.result import pool
 from ...scoring.spans import count_spans, summarise
-from ...text.spans import runs
+from ...text.spans import TARGET, runs
 from ..heads import Heads
 from ..progress import Progress
 from .embeddings import EmbeddingTable, RowRmsProp
@@ -49,9 +49,11 @@ def train_rnn(
     encoded = [rnn.encode(sentence) for sentence in train.sentences]
     optimiser = torch.optim.RMSprop(rnn.layers.parameters(), _LEARNING_RATE, _DECAY, _EPSILON)
     row_optimiser = RowRmsProp(table.learned, _LEARNING_RATE, _DECAY, _EPSILON)
+    is_opinionated = opinionated(train.tags, heads) if options.upsample else []
     best_f1, best_epoch, best = -1.0, 0, (rnn.embeddings, rnn.layers)
     for epoch in range(1, options.epochs + 1):
-        for batch in progress.track(_batches(train, options.upsample, random), f"Epoch {epoch}"):
+        added = repeats(is_opinionated, random)
+        for batch in progress.track(_batches(train, added, random), f"Epoch {epoch}"):
             rows, polarities, tags = (
                 torch.from_numpy(np.concatenate(arrays))
                 for arrays in zip(*((*encoded[index], train.tags[index]) for index in batch), strict=True)
@@ -86,21 +88,27 @@ def hinge_loss(scores: Tensor, tags: Tensor, margin: float) -> Tensor:
     return (margin + chances.scatter(1, gold, 0).amax(1) - chances.gather(1, gold)[:, 0]).relu().sum()
 
 
+def opinionated(texts: Sequence[Indices], heads: Heads) -> list[bool]:
+    """Those with a label; but where most have one, as with narrow sentiments, those with a target."""
+    labelled = [bool(tags.any()) for tags in texts]
+    if 2 * sum(labelled) < len(texts) or TARGET not in heads.labels:
+        return labelled
+    (target,) = heads.tag_indices([TARGET])
+    return [target in tags for tags in texts]
+
+
 def repeats(is_opinionated: Sequence[bool], random: np.random.Generator) -> Indices:
     """As many random opinionated texts as must be added to make them half of all."""
-    opinionated = np.flatnonzero(is_opinionated)
-    return random.choice(opinionated, max(0, len(is_opinionated) - 2 * len(opinionated)))
+    indices = np.flatnonzero(is_opinionated)
+    return random.choice(indices, max(0, len(is_opinionated) - 2 * len(indices)))
 
 
-def _batches(train: Labelled, upsample: bool, random: np.random.Generator) -> list[list[int]]:
+def _batches(train: Labelled, added: Indices, random: np.random.Generator) -> list[list[int]]:
     """The repeats end the epoch. Mixed in, they leave the network far too shy of sources."""
     lengths = np.array([len(tags) for tags in train.tags])
     size = min(_BATCH_SIZE, max(1, len(lengths) // _LEAST_BATCHES))
-    passes = [np.arange(len(lengths))]
-    if upsample:
-        passes.append(repeats([bool(tags.any()) for tags in train.tags], random))
     batches = []
-    for indices in passes:
+    for indices in (np.arange(len(lengths)), added):
         # Texts of like length go together, since a batch takes as many steps as its longest.
         ranked = indices[np.argsort(lengths[indices] + random.uniform(0, 4, len(indices)))].tolist()
         batches += [ranked[start : start + size] for start in random.permutation(range(0, len(ranked), size))]

@@ -13,7 +13,7 @@ from spanwerk.models.progress import Progress
 from spanwerk.models.thesis.embeddings import EmbeddingTable, RowRmsProp
 from spanwerk.models.thesis.options import options_for
 from spanwerk.models.thesis.rnn import Layers, Rnn
-from spanwerk.models.thesis.rnn_training import hinge_loss, repeats
+from spanwerk.models.thesis.rnn_training import hinge_loss, opinionated, repeats
 from spanwerk.models.thesis.skipgram import train_vectors
 from spanwerk.models.thesis.syntax import Parser, Sentence
 
@@ -102,6 +102,13 @@ def test_upsampling_reaches_equal_shares():
     added = repeats(is_opinionated, np.random.default_rng(0))
     assert np.concatenate([is_opinionated, is_opinionated[added]]).mean() == 0.5
     assert repeats(~is_opinionated, np.random.default_rng(0)).size == 0
+
+
+def test_where_most_texts_have_a_polar_term_a_target_shows_the_opinion():
+    heads = Heads(("sentiment", "target"))
+    plain, polar, opinion = np.array([0, 0]), np.array([0, 1]), np.array([2, 1])
+    assert opinionated([plain, polar, opinion], heads) == [False, False, True]
+    assert opinionated([plain, plain, plain, polar, opinion], heads) == [False, False, False, True, True]
 
 
 def test_rmsprop_by_rows_is_torchs():

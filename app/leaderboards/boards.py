@@ -128,14 +128,19 @@ def has_submissions(session: Session, board: Board) -> bool:
     return bool(session.scalar(select(exists().where(Submission.board_id == board.id))))
 
 
-def download_input(database: Database, caller: Caller, slug: str) -> tuple[str, bytes]:
+def board_and_gold(database: Database, caller: Caller, slug: str) -> tuple[Board, list[gold.Gold]]:
+    """For what needs a token and must wait until the board opens."""
     require_token(caller)
     with database() as session:
         board = get_board(session, caller, slug)
         if not caller.is_admin:
             schedule.require_opened(board, now())
         files = gold.gold_files(session, gold.revision_id(session, board), with_content=True)
-    return gold.input_file(board, gold.load_gold(board, files))
+    return board, gold.load_gold(board, files)
+
+
+def download_input(database: Database, caller: Caller, slug: str) -> tuple[str, bytes]:
+    return gold.input_file(*board_and_gold(database, caller, slug))
 
 
 def _chosen_options(form: NewBoard) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ..db.tables import Board, PartDetail, PartScore, Submission, SubmissionFile
 from ..errors import ConflictError, ForbiddenError, NotFoundError, quoted
 from ..formats.upload import Upload
 from . import gold, schedule
-from .boards import get_board, lock_board
+from .boards import board_and_gold, get_board, lock_board
 from .checking import check_files
 from .forms import StatusChange
 from .grading import grade
@@ -23,13 +23,7 @@ from .schemas import CheckReport, History, PartResult, Receipt, SubmissionInfo
 
 
 def check(database: Database, caller: Caller, slug: str, uploads: Sequence[Upload]) -> CheckReport:
-    require_token(caller)
-    with database() as session:
-        board = get_board(session, caller, slug)
-        if not caller.is_admin:
-            schedule.require_opened(board, now())
-        files = gold.gold_files(session, gold.revision_id(session, board), with_content=True)
-    return check_files(board, gold.load_gold(board, files), uploads).report()
+    return check_files(*board_and_gold(database, caller, slug), uploads).report()
 
 
 def submit(

@@ -32,5 +32,5 @@ install: .venv/.installed
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | .venv/.created
-	$(BIN)/pip install --quiet --editable ".[dev,gbert]"
+	$(BIN)/pip install --quiet --editable ".[dev,gbert,syntax]"
 	touch $@ .venv/.installed

@@ -14,10 +14,13 @@ from pydantic import BaseModel
 
 from .accounts import routes as team_routes
 from .accounts.service import create_first_admin_token
+from .annotation import routes as annotation_routes
 from .api.body_limit import BodyLimit
 from .api.problems import install_problems
 from .db.engine import Database, close_database, open_database
 from .errors import SpanwerkError
+from .jobs import routes as job_routes
+from .jobs.lifecycle import running_jobs
 from .leaderboards import routes as board_routes
 from .models.registry import Registry
 from .runs import coref_routes, opinion_routes, span_routes
@@ -47,7 +50,8 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.database = prepare_database(settings)
         _warm_up(registry)
-        yield
+        with running_jobs(app):
+            yield
         close_database(app.state.database)
 
     app: FastAPI = FastAPIOffline(
@@ -68,6 +72,8 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
         run_routes,
         board_routes,
         team_routes,
+        job_routes,
+        annotation_routes,
     ):
         app.include_router(routes.router)
 

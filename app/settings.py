@@ -4,13 +4,14 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 from pydantic import Field, PositiveInt, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import SettingsConfigDict
 
 from .errors import InputError
 from .formats.upload import MAX_UNPACKED_BYTES
+from .job_settings import JobSettings
 
 
-class Settings(BaseSettings):
+class Settings(JobSettings):
     model_config = SettingsConfigDict(env_prefix="SPANWERK_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("spanwerk"))

@@ -1,12 +1,13 @@
 """Request bodies as uploads."""
 
-import json
 from pathlib import PureWindowsPath
 from typing import Annotated
 
+import orjson
 from fastapi import UploadFile
 from pydantic import WithJsonSchema
 
+from ..errors import InputError
 from ..formats.upload import Upload, unpack
 from ..settings import Settings
 
@@ -24,4 +25,8 @@ def read_upload(file: UploadFile, field: str, settings: Settings) -> Upload:
 def json_upload(documents: object, field: str) -> Upload:
     """Documents from a JSON body, as the file that a run keeps."""
     name = f"{field}.json"
-    return Upload(name, {name: json.dumps(documents).encode()})
+    try:
+        return Upload(name, {name: orjson.dumps(documents)})
+    except orjson.JSONEncodeError as error:
+        # The readers check the fields that they use, so this is about some other field.
+        raise InputError("bad_document", f"{field} holds a value that cannot be stored: {error}.") from None

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import SpanwerkError
-from . import analysis, coref, models, reproduce, server, tag
+from . import analysis, convert, coref, jobs, models, reproduce, server, tag
 from .boards import board_app
 from .compare import compare
 from .corpus import corpus_app
@@ -35,6 +35,8 @@ app.command()(demo)
 app.add_typer(board_app, name="board")
 app.add_typer(corpus_app, name="corpus")
 coref.register(app, score_app)
+jobs.register(app)
+convert.register(app)
 
 
 def main() -> None:

@@ -37,8 +37,15 @@ def train_encoder(course: Course) -> Encoder:
     network.use_half_precision()
     # Most tweets hold no opinion; using half of them per epoch saves a third of the time.
     lessons = _lessons(course, network, neutral_chance=0.5, with_states=False)
-    schedule = Schedule(recipe.epochs or 5, 7e-4, _batch_size(lessons, 16), recipe.seed)
-    fit(network, lessons, course.dev, schedule, course.workshop / _CHECKPOINT, course.progress)
+    start, ends = network.trained_weights(), []
+    for run in range(recipe.runs):
+        network.load_state_dict(start, strict=False)
+        schedule = Schedule(recipe.epochs or 5, 7e-4, _batch_size(lessons, 16), recipe.seed + run)
+        fit(network, lessons, course.dev, schedule, course.workshop / f"{run}-{_CHECKPOINT}", course.progress)
+        ends.append(network.trained_weights())
+    # Runs from one start end close together, so the mean of their weights is a model too.
+    mean = {name: torch.stack([end[name] for end in ends]).mean(0) for name in start}
+    network.load_state_dict(mean, strict=False)
     return network
 
 

@@ -21,6 +21,7 @@ class Recipe:
     unlabelled: tuple[Path, ...] = ()
     lexicon: Path | None = None
     base: str | None = None
+    runs: int = 1
 
 
 @dataclass

@@ -31,4 +31,4 @@ def tag(
 
 @cache
 def registry_for(settings: Settings) -> Registry:
-    return Registry(settings.data_dir, settings.default_model, settings.base_model)
+    return Registry(settings.data_dir, settings.default_model, settings.base_model, settings.spacy_model)

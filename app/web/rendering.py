@@ -49,6 +49,7 @@ def render(request: Request, template: str, error: SpanwerkError | None = None, 
     """With an `error`, forms show again what was typed into them."""
     secret = request.cookies.get(CSRF_COOKIE) or secrets.token_hex(16)
     shared = {
+        "root": request.scope.get("root_path", ""),
         "path": request.url.path,
         "visitor": getattr(request.state, "caller", Caller()),
         "csrf": csrf_token(request, secret),

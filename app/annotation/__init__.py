@@ -1,0 +1,1 @@
+"""Pre-annotation for annotation tools."""

@@ -1,0 +1,5 @@
+"""Label Studio ML backend."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["Annotation"])

@@ -1,0 +1,7 @@
+"""Commands for annotation tools."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

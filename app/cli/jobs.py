@@ -1,0 +1,7 @@
+"""`spanwerk worker`."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Long work as durable workflows: bulk tagging, training and rescoring."""

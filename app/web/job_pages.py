@@ -1,0 +1,5 @@
+"""Pages for jobs."""
+
+from .rendering import page_router
+
+router = page_router("/jobs")

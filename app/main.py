@@ -63,7 +63,7 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.settings, app.state.registry = settings, registry
-    app.add_middleware(BodyLimit, limit=settings.max_body_bytes)
+    app.add_middleware(BodyLimit, settings=settings)
     for routes in (
         tagging_routes,
         span_routes,

@@ -18,6 +18,7 @@ class Settings(JobSettings):
     database_url: str | None = Field(default=None, repr=False)
     admin_token: SecretStr | None = None
     require_token: bool = False
+    retention_days: PositiveInt | None = None
 
     default_model: str = "bilstm"
     base_model: str | None = None

@@ -4,34 +4,43 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..settings import Settings
+from .paths import is_under
+
 
 class BodyTooLargeError(HTTPException):
     """FastAPI turns any other exception from reading a body into a bare 400."""
 
     code = "body_too_large"
 
-    def __init__(self, limit: int) -> None:
-        super().__init__(
-            413, f"The body is larger than {limit:,} bytes (SPANWERK_MAX_BODY_BYTES). Split or compress it."
-        )
+    def __init__(self, limit: int, setting: str) -> None:
+        super().__init__(413, f"The body is larger than {limit:,} bytes ({setting}). Split or compress it.")
 
 
 class BodyLimit:
-    def __init__(self, app: ASGIApp, limit: int) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self.app = app
-        self.limit = limit
+        self.settings = settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        limit, setting = self._limit_for(scope)
         received = 0
 
         async def receive_within_limit() -> Message:
             nonlocal received
-            if int(Headers(scope=scope).get("content-length", 0)) > self.limit:
-                raise BodyTooLargeError(self.limit)
+            if not received and int(Headers(scope=scope).get("content-length", 0)) > limit:
+                raise BodyTooLargeError(limit, setting)
             message = await receive()
             received += len(message.get("body", b""))
-            if received > self.limit:
-                raise BodyTooLargeError(self.limit)
+            if received > limit:
+                raise BodyTooLargeError(limit, setting)
             return message
 
-        await self.app(scope, receive_within_limit if scope["type"] == "http" else receive, send)
+        await self.app(scope, receive_within_limit, send)
+
+    def _limit_for(self, scope: Scope) -> tuple[int, str]:
+        if scope["method"] == "POST" and is_under(scope, "/jobs", "/ui/jobs"):
+            return self.settings.max_job_bytes, "SPANWERK_MAX_JOB_BYTES"
+        return self.settings.max_body_bytes, "SPANWERK_MAX_BODY_BYTES"

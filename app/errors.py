@@ -8,9 +8,10 @@ class SpanwerkError(Exception):
 
     status = 400
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, *, retry_after: int | None = None) -> None:
         super().__init__(code, message)
         self.code = code
+        self.retry_after = retry_after
         # Messages quote input, and a lone surrogate could be neither printed nor sent.
         self.message = message.encode("utf-8", "backslashreplace").decode()
 
@@ -44,6 +45,10 @@ class ForbiddenError(SpanwerkError):
 
 class ConflictError(SpanwerkError):
     status = 409
+
+
+class RateError(SpanwerkError):
+    status = 429
 
 
 class UnavailableError(SpanwerkError):

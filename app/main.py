@@ -5,18 +5,22 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from typing import Literal
 
-from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
-from pydantic import BaseModel
 
 from .accounts import routes as team_routes
+from .accounts.guards import any_caller, basic_password, bearer_token
+from .accounts.rates import RateLimits
 from .accounts.service import create_first_admin_token
 from .annotation import routes as annotation_routes
+from .api import probes
 from .api.body_limit import BodyLimit
-from .api.problems import install_problems
+from .api.metrics import Metrics
+from .api.observing import Observer
+from .api.overload import OverloadGuard
+from .api.paths import PathPrefix, is_under
+from .api.problems import install_problems, problems
 from .db.engine import Database, close_database, open_database
 from .errors import SpanwerkError
 from .jobs import routes as job_routes
@@ -25,21 +29,19 @@ from .leaderboards import routes as board_routes
 from .models.registry import Registry
 from .runs import coref_routes, opinion_routes, span_routes
 from .runs import routes as run_routes
+from .runs.retention import expiring_runs
 from .settings import Settings, load_settings
 from .tagging import routes as tagging_routes
+from .tagging.batching import Batcher
 from .tagging.functions import registry_for
-from .web.rendering import error_page
+from .web.rendering import error_page, redirect
+from .web.session import cookie_token
 from .web.site import install_pages
 
 _DESCRIPTION = """\
 Tags sentiments, sources and targets in German tweets, and scores span, opinion and coreference output as the
 official scorers do. Offsets are half-open. Errors are RFC 9457 problem documents with a stable `code`.
 """
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
-    version: str
 
 
 def create_app(settings: Settings | None = None, registry: Registry | None = None) -> FastAPI:
@@ -50,8 +52,10 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.database = prepare_database(settings)
         _warm_up(registry)
-        with running_jobs(app):
+        app.state.batcher = Batcher(registry, app.state.metrics.count_batch)
+        with running_jobs(app), expiring_runs(app.state.database, settings.retention_days):
             yield
+        app.state.batcher.close()
         close_database(app.state.database)
 
     app: FastAPI = FastAPIOffline(
@@ -62,8 +66,8 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.state.settings, app.state.registry = settings, registry
-    app.add_middleware(BodyLimit, settings=settings)
+    app.state.settings, app.state.registry, app.state.metrics = settings, registry, Metrics()
+    _add_middleware(app, settings)
     for routes in (
         tagging_routes,
         span_routes,
@@ -75,20 +79,36 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
         job_routes,
         annotation_routes,
     ):
-        app.include_router(routes.router)
-
-    @app.get("/health", tags=["Service"])
-    async def health() -> Health:
-        """Answers once the database is migrated and the default model is loaded. Never needs a token."""
-        return Health(status="ok", version=app.version)
+        app.include_router(routes.router, responses=problems(429, 503))
+    app.include_router(probes.router)
+    app.include_router(probes.metrics_router, dependencies=[Depends(any_caller)], responses=problems(429))
 
     @app.get("/", include_in_schema=False)
-    async def home() -> RedirectResponse:
-        return RedirectResponse("ui")
+    async def home() -> Response:
+        return redirect("/ui")
 
     install_pages(app)
     install_problems(app, error_page)
     return app
+
+
+def _add_middleware(app: FastAPI, settings: Settings) -> None:
+    """From the inside out."""
+    app.add_middleware(BodyLimit, settings=settings)
+    if settings.rate_limit or settings.team_rate_limit:
+        app.add_middleware(RateLimits, settings=settings, token_of=_token_of)
+    app.add_middleware(OverloadGuard, settings=settings)
+    app.add_middleware(Observer, metrics=app.state.metrics)
+    if settings.root_path:
+        app.add_middleware(PathPrefix, prefix=settings.root_path)
+
+
+async def _token_of(request: Request) -> str | None:
+    """The one that the route will go by."""
+    if is_under(request.scope, "/ui"):
+        return cookie_token(request)
+    password = await basic_password(request) if is_under(request.scope, "/label-studio") else None
+    return await bearer_token(request) if password is None else password
 
 
 def prepare_database(settings: Settings) -> Database:
@@ -100,7 +120,8 @@ def prepare_database(settings: Settings) -> Database:
 
 def _warm_up(registry: Registry) -> None:
     try:
-        registry.get()
+        list(registry.get().tag(["Der erste Aufruf dauert länger."]))
     except SpanwerkError as error:
         # Scoring still works, and /tag answers with this error.
-        logging.getLogger(__name__).error("The default model cannot be used: %s", error)
+        fields = {"code": error.code, "cause": error.message}
+        logging.getLogger(__name__).error("The default model cannot be used", extra={"fields": fields})

@@ -1,6 +1,7 @@
 """Every setting, read from `SPANWERK_*` environment variables."""
 
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, PositiveInt, SecretStr, ValidationError
@@ -18,7 +19,13 @@ class Settings(JobSettings):
     database_url: str | None = Field(default=None, repr=False)
     admin_token: SecretStr | None = None
     require_token: bool = False
-    retention_days: PositiveInt | None = None
+    retention_days: PositiveInt | None = Field(default=None, le=36_500)
+
+    root_path: str = Field(default="", pattern=r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*$")
+    trusted_proxies: str = "127.0.0.1,::1"
+    shutdown_seconds: PositiveInt = 60
+    log_level: Literal["info", "warning", "error"] = "info"
+    log_format: Literal["json", "text"] | None = None
 
     default_model: str = "bilstm"
     base_model: str | None = None
@@ -31,6 +38,10 @@ class Settings(JobSettings):
     max_unpacked_bytes: PositiveInt = MAX_UNPACKED_BYTES
     max_texts: PositiveInt = 5_000
     max_text_length: PositiveInt = 20_000
+
+    rate_limit: PositiveInt | None = None
+    team_rate_limit: PositiveInt | None = None
+    max_requests: PositiveInt = 256
 
 
 def load_settings() -> Settings:

@@ -1,30 +1,52 @@
 """Route dependencies that say who is calling."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
-from fastapi import Depends
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBasic, HTTPBearer
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 
-from ..api.dependencies import TheDatabase, TheSettings
 from .service import Caller, identify, require_admin, require_team
 
 _bearer = HTTPBearer(
     auto_error=False, description="A team's token, or the admin token that the first start prints."
 )
+_basic = HTTPBasic(auto_error=False)
 
 
-def any_caller(
-    database: TheDatabase,
-    settings: TheSettings,
-    credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
+async def caller_with(request: Request, token: str | None) -> Caller:
+    """A token is looked up once per request. Without one this needs neither a thread nor the database."""
+    state, shared = request.scope.setdefault("state", {}), request.app.state
+    if token is None:
+        state["caller"] = identify(shared.database, shared.settings, None)
+    elif "caller" not in state:
+        state["caller"] = await run_in_threadpool(identify, shared.database, shared.settings, token)
+    return cast(Caller, state["caller"])
+
+
+async def bearer_token(request: Request) -> str | None:
+    credentials = await _bearer(request)
+    return credentials.credentials if credentials else None
+
+
+async def basic_password(request: Request) -> str | None:
+    try:
+        return login.password if (login := await _basic(request)) else None
+    except HTTPException:
+        return None
+
+
+async def any_caller(
+    request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Caller:
-    return identify(database, settings, credentials.credentials if credentials else None)
+    return await caller_with(request, credentials.credentials if credentials else None)
 
 
 AnyCaller = Annotated[Caller, Depends(any_caller)]
 
 
-def admin(caller: AnyCaller) -> Caller:
+async def admin(caller: AnyCaller) -> Caller:
     require_admin(caller)
     return caller
 
@@ -32,7 +54,7 @@ def admin(caller: AnyCaller) -> Caller:
 Admin = Annotated[Caller, Depends(admin)]
 
 
-def entrant(caller: AnyCaller) -> Caller:
+async def entrant(caller: AnyCaller) -> Caller:
     require_team(caller)
     return caller
 

@@ -22,6 +22,10 @@ class Caller:
     team: str | None = None
     member: str | None = None
 
+    @property
+    def is_anonymous(self) -> bool:
+        return not self.is_admin and self.team_id is None
+
 
 def new_token() -> str:
     return f"spw_{secrets.token_urlsafe(32)}"
@@ -78,7 +82,7 @@ def _admin_hash(database: Database, settings: Settings) -> str:
 
 
 def require_token(caller: Caller) -> None:
-    if not caller.is_admin and caller.team_id is None:
+    if caller.is_anonymous:
         raise token_needed()
 
 

@@ -1,20 +1,11 @@
 """Refuses a body as soon as it is known to be too large, also while it is still arriving."""
 
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..errors import LimitError
 from ..settings import Settings
 from .paths import is_under
-
-
-class BodyTooLargeError(HTTPException):
-    """FastAPI turns any other exception from reading a body into a bare 400."""
-
-    code = "body_too_large"
-
-    def __init__(self, limit: int, setting: str) -> None:
-        super().__init__(413, f"The body is larger than {limit:,} bytes ({setting}). Split or compress it.")
 
 
 class BodyLimit:
@@ -31,11 +22,11 @@ class BodyLimit:
         async def receive_within_limit() -> Message:
             nonlocal received
             if not received and int(Headers(scope=scope).get("content-length", 0)) > limit:
-                raise BodyTooLargeError(limit, setting)
+                raise _too_large(limit, setting)
             message = await receive()
             received += len(message.get("body", b""))
             if received > limit:
-                raise BodyTooLargeError(limit, setting)
+                raise _too_large(limit, setting)
             return message
 
         await self.app(scope, receive_within_limit, send)
@@ -44,3 +35,9 @@ class BodyLimit:
         if scope["method"] == "POST" and is_under(scope, "/jobs", "/ui/jobs"):
             return self.settings.max_job_bytes, "SPANWERK_MAX_JOB_BYTES"
         return self.settings.max_body_bytes, "SPANWERK_MAX_BODY_BYTES"
+
+
+def _too_large(limit: int, setting: str) -> LimitError:
+    return LimitError(
+        "body_too_large", f"The body is larger than {limit:,} bytes ({setting}). Split or compress it."
+    )

@@ -1,6 +1,5 @@
 """Every error leaves as an RFC 9457 problem document with a stable `code`."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
@@ -8,10 +7,12 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
-from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
+from ..db.faults import OUTAGES, explain_outage
 from ..errors import InputError, SpanwerkError
+from ..logs import request_id
 from .replies import JsonReply
 
 MEDIA_TYPE = "application/problem+json"
@@ -26,10 +27,9 @@ _MEANINGS = {
     409: "This conflicts with what is stored.",
     413: "The input is past a limit.",
     422: "The input is malformed. Nothing was stored.",
-    429: "The quota is used up.",
-    503: "The database or a model is not available.",
+    429: "The rate limit is reached or the quota is used up. `Retry-After` says for how long.",
+    503: "The server is overloaded, its disk is full, or the database or a model is not available.",
 }
-_log = logging.getLogger(__name__)
 
 
 class Problem(BaseModel):
@@ -49,47 +49,69 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
 
 
-def problem_reply(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> JsonReply:
-    problem = Problem(
-        type="about:blank", title=HTTPStatus(status).phrase, status=status, code=code, detail=detail
-    )
-    return JsonReply(problem.model_dump(), status, headers, MEDIA_TYPE)
-
-
 def install_problems(app: FastAPI, error_page: ErrorPage) -> None:
     """Call this once the routes are in place. `error_page` may answer with a page instead."""
     app.openapi()["components"]["schemas"]["Problem"] = Problem.model_json_schema()
-
-    def reply(
-        request: Request, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
-    ) -> Response:
-        return error_page(request, status, code, detail) or problem_reply(status, code, detail, headers)
+    app.state.error_page = error_page
 
     @app.exception_handler(SpanwerkError)
     async def refused(request: Request, error: SpanwerkError) -> Response:
-        headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else getattr(error, "headers", None)
-        return reply(request, error.status, error.code, error.message, headers)
+        return refusal(request, error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        return await refused(request, InputError("bad_request", describe_faults(error.errors())))
+        return refusal(request, InputError("bad_request", describe_faults(error.errors())))
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> Response:
-        code = getattr(error, "code", HTTPStatus(error.status_code).name.lower())
-        return reply(request, error.status_code, code, error.detail, error.headers)
+        # FastAPI calls any failure to read a body a 400, be it our refusal or a full disk under an upload.
+        if isinstance(error.__cause__, SpanwerkError):
+            return refusal(request, error.__cause__)
+        if outage := explain_outage(error.__cause__):
+            return refusal(request, outage)
+        code = HTTPStatus(error.status_code).name.lower()
+        return _reply(request, error.status_code, code, error.detail, error.headers)
 
-    @app.exception_handler(OperationalError)
-    async def database_down(request: Request, error: OperationalError) -> Response:
-        _log.error("The database failed: %s", error.orig)
-        detail = "The database is not available. Try again shortly."
-        return reply(request, 503, "database_unavailable", detail, {"Retry-After": "5"})
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(request: Request, error: ClientDisconnect) -> Response:
+        return _reply(request, 400, "bad_request", "The body ended early. Send it again.")
+
+    async def out_of_service(request: Request, error: Exception) -> Response:
+        if outage := explain_outage(error):
+            return refusal(request, outage)
+        raise error
+
+    for kind in OUTAGES:
+        app.add_exception_handler(kind, out_of_service)
 
     @app.exception_handler(Exception)
     async def crashed(request: Request, error: Exception) -> Response:
-        return reply(
-            request, 500, "internal_error", "This is a fault in Spanwerk. The server's log has the details."
-        )
+        key = request_id.get()
+        detail = f"This is a fault in Spanwerk. The server's log has the details under the request id {key}."
+        # This reply does not pass our middleware, which adds the header to all others.
+        return _reply(request, 500, "internal_error", detail, {"X-Request-ID": str(key)})
+
+
+def refusal(request: Request, error: SpanwerkError) -> Response:
+    headers = dict(getattr(error, "headers", None) or {})
+    if error.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if error.retry_after is not None:
+        headers["Retry-After"] = str(error.retry_after)
+    return _reply(request, error.status, error.code, error.message, headers)
+
+
+def _reply(
+    request: Request, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    request.state.error_code = code
+    error_page: ErrorPage = request.app.state.error_page
+    if page := error_page(request, status, code, detail):
+        page.headers.update(headers or {})
+        return page
+    title = HTTPStatus(status).phrase
+    problem = Problem(type="about:blank", title=title, status=status, code=code, detail=detail)
+    return JsonReply(problem.model_dump(), status, headers, MEDIA_TYPE)
 
 
 def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:

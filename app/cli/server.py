@@ -12,19 +12,9 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="Processes; each loads its own models.")] = 1,
 ) -> None:
     """Start the server. The database is migrated first."""
-    import os
+    from ..serving import run_server
 
-    import uvicorn
-
-    from ..db.engine import close_database
-    from ..main import prepare_database
-    from ..settings import load_settings
-
-    # Done here too, so that a bad setting or database gives a message instead of each worker's traceback.
-    close_database(prepare_database(load_settings()))
-    if workers > 1:
-        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // workers)))
-    uvicorn.run("spanwerk.main:create_app", factory=True, host=host, port=port, workers=workers)
+    run_server(host, port, workers)
 
 
 def token() -> None:

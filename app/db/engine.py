@@ -18,6 +18,13 @@ from ..settings import Settings
 Database = sessionmaker[Session]
 
 _MIGRATION_LOCK = 0x5350414E  # any number that other users of the Postgres database do not take
+# Left to itself, TCP takes many minutes to notice that the database's machine is gone.
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 30_000,
+}
 
 
 def open_database(settings: Settings) -> Database:
@@ -58,9 +65,8 @@ def database_url(settings: Settings) -> URL:
 
 def connect(url: URL) -> Engine:
     if url.get_backend_name() != "sqlite":
-        return create_engine(
-            url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 10}
-        )
+        unset = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
+        return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args=unset)
     engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 30})
     event.listen(engine, "connect", _configure_sqlite)
     return engine

@@ -4,30 +4,27 @@ from typing import Annotated
 
 from fastapi import Query
 
-from ..api.dependencies import TheDatabase
 from ..api.replies import JsonReply
 from ..api.uploads import json_upload
 from ..formats.coref.jsonlines import read_json_documents
 from ..scoring.coref import score_documents, score_uploads
 from .coref_schemas import CorefFileQuery, CorefQuery, CorefReply, CorefRequest
-from .scoring_routes import GoldAndSystem, scoring_router, stored_reply
+from .scoring_routes import GoldAndSystem, Store, scoring_router
 
 router = scoring_router("coref")
 
 
 @router.post("", response_model=CorefReply)
-def score_coref(
-    body: CorefRequest, query: Annotated[CorefQuery, Query()], database: TheDatabase
-) -> JsonReply:
+def score_coref(body: CorefRequest, query: Annotated[CorefQuery, Query()], store: Store) -> JsonReply:
     """MUC, B³, CEAF, BLANC, LEA and the CoNLL average. Documents pair by `doc_key`. The run is stored."""
     gold, system = read_json_documents(body.gold, "gold"), read_json_documents(body.system, "system")
     scoring = score_documents(gold, system, query.options(), details=query.details)
-    return stored_reply(database, scoring, json_upload(body.gold, "gold"), json_upload(body.system, "system"))
+    return store.reply(scoring, json_upload(body.gold, "gold"), json_upload(body.system, "system"))
 
 
 @router.post("/files", response_model=CorefReply)
 def score_coref_files(
-    files: GoldAndSystem, query: Annotated[CorefFileQuery, Query()], database: TheDatabase
+    files: GoldAndSystem, query: Annotated[CorefFileQuery, Query()], store: Store
 ) -> JsonReply:
     """The same for files: CoNLL-2012, CorefUD, jsonlines, or a zipped MMAX2, PCC MMAX or PCC TEI directory.
 
@@ -35,4 +32,4 @@ def score_coref_files(
 
     `{"sentences": [["Anna", "sagt", ",", "sie", "komme"]], "clusters": [[[0, 0], [3, 3]]]}`
     """
-    return stored_reply(database, score_uploads(*files, query.options(), details=query.details), *files)
+    return store.reply(score_uploads(*files, query.options(), details=query.details), *files)

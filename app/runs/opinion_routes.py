@@ -5,14 +5,13 @@ from typing import Annotated, Any
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from ..api.dependencies import TheDatabase
 from ..api.replies import JsonReply
 from ..api.uploads import json_upload
 from ..formats.json_records import place_records
 from ..formats.opinion_files import read_opinion_records, read_opinion_upload
 from ..scoring.opinions import OpinionOptions, score_documents
 from .schemas import Options, PrecisionRecallF1, ScoreReply
-from .scoring_routes import GoldAndSystem, scoring_router, stored_reply
+from .scoring_routes import GoldAndSystem, Store, scoring_router
 
 router = scoring_router("opinions")
 
@@ -72,19 +71,17 @@ class OpinionReply(ScoreReply):
 
 
 @router.post("", response_model=OpinionReply)
-def score_opinions(
-    body: OpinionRequest, query: Annotated[OpinionQuery, Query()], database: TheDatabase
-) -> JsonReply:
+def score_opinions(body: OpinionRequest, query: Annotated[OpinionQuery, Query()], store: Store) -> JsonReply:
     """Sentiment Graph F1 of SemEval-2022 Task 10. The run is stored."""
     gold = read_opinion_records(place_records(body.gold, "gold"), "gold")
     system = read_opinion_records(place_records(body.system, "system"), "system")
     scoring = score_documents(gold, system, OpinionOptions(query.one_to_one))
-    return stored_reply(database, scoring, json_upload(body.gold, "gold"), json_upload(body.system, "system"))
+    return store.reply(scoring, json_upload(body.gold, "gold"), json_upload(body.system, "system"))
 
 
 @router.post("/files", response_model=OpinionReply)
 def score_opinion_files(
-    files: GoldAndSystem, query: Annotated[OpinionQuery, Query()], database: TheDatabase
+    files: GoldAndSystem, query: Annotated[OpinionQuery, Query()], store: Store
 ) -> JsonReply:
     """The same for files of JSON or JSON lines.
 
@@ -94,4 +91,4 @@ def score_opinion_files(
     "polar_terms": [{"start": 0, "end": 6}], "polarity": "positive"}]}`
     """
     gold, system = map(read_opinion_upload, files)
-    return stored_reply(database, score_documents(gold, system, OpinionOptions(query.one_to_one)), *files)
+    return store.reply(score_documents(gold, system, OpinionOptions(query.one_to_one)), *files)

@@ -1,11 +1,13 @@
 """What the scoring routes of all tasks share."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, UploadFile
 
-from ..accounts.guards import any_caller
-from ..api.dependencies import TheSettings
+from ..accounts.guards import AnyCaller, any_caller
+from ..accounts.service import Caller
+from ..api.dependencies import TheDatabase, TheSettings
 from ..api.problems import problems
 from ..api.replies import JsonReply
 from ..api.uploads import read_upload
@@ -35,8 +37,20 @@ def _read_files(
 GoldAndSystem = Annotated[tuple[Upload, Upload], Depends(_read_files)]
 
 
-def stored_reply(database: Database, scoring: Scoring, gold: Upload, system: Upload) -> JsonReply:
-    """The reply leaves only once its run is committed."""
-    with database.begin() as session:
-        run_id = save_scoring(session, scoring, gold, system)
-    return JsonReply(scoring.reply(run_id))
+@dataclass(frozen=True)
+class RunStore:
+    database: Database
+    maker: Caller
+
+    def reply(self, scoring: Scoring, gold: Upload, system: Upload) -> JsonReply:
+        """The reply leaves only once its run is committed."""
+        with self.database.begin() as session:
+            run_id = save_scoring(session, scoring, gold, system, self.maker)
+        return JsonReply(scoring.reply(run_id))
+
+
+async def _run_store(database: TheDatabase, caller: AnyCaller) -> RunStore:
+    return RunStore(database, caller)
+
+
+Store = Annotated[RunStore, Depends(_run_store)]

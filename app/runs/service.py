@@ -14,6 +14,7 @@ from ..db.tables import GoldRevision, Run, RunInput, Submission
 from ..errors import ConflictError, ForbiddenError, NotFoundError, quoted
 from ..formats.upload import Upload
 from ..scoring.result import Scoring
+from .retention import note_maker
 
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
 _HEADLINES = {
@@ -43,16 +44,22 @@ def new_run(scoring: Scoring) -> Run:
     )
 
 
-def save_scoring(session: Session, scoring: Scoring, gold: Upload, system: Upload) -> str:
+def save_scoring(
+    session: Session, scoring: Scoring, gold: Upload, system: Upload, maker: Caller | None = None
+) -> str:
+    """The run of an anonymous `maker` may expire. A command has none."""
     archives = {"gold": gold.packed(), "system": system.packed()}
     run = new_run(scoring)
     session.add(run)
     session.flush()
     session.add_all(RunInput(run_id=run.id, side=side, archive=archive) for side, archive in archives.items())
+    note_maker(session, run.id, maker)
     return run.id
 
 
-def save_tagging(session: Session, reply: dict[str, Any], options: dict[str, Any]) -> str:
+def save_tagging(
+    session: Session, reply: dict[str, Any], options: dict[str, Any], maker: Caller | None = None
+) -> str:
     run_id = new_run_id()
     session.add(
         Run(
@@ -65,6 +72,8 @@ def save_tagging(session: Session, reply: dict[str, Any], options: dict[str, Any
             reply=reply,
         )
     )
+    session.flush()
+    note_maker(session, run_id, maker)
     return run_id
 
 

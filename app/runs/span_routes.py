@@ -5,14 +5,13 @@ from typing import Annotated, Any
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from ..api.dependencies import TheDatabase
 from ..api.replies import JsonReply
 from ..api.uploads import json_upload
 from ..formats.json_records import place_records
 from ..formats.span_files import read_span_records, read_span_upload
 from ..scoring.spans import SpanOptions, score_documents
 from .schemas import Options, PrecisionRecallF1, ScoreReply
-from .scoring_routes import GoldAndSystem, scoring_router, stored_reply
+from .scoring_routes import GoldAndSystem, Store, scoring_router
 
 router = scoring_router("spans")
 
@@ -95,18 +94,16 @@ class SpanReply(ScoreReply):
 
 
 @router.post("", response_model=SpanReply)
-def score_spans(body: SpanRequest, query: Annotated[SpanQuery, Query()], database: TheDatabase) -> JsonReply:
+def score_spans(body: SpanRequest, query: Annotated[SpanQuery, Query()], store: Store) -> JsonReply:
     """Proportional, binary and exact overlap per label. Documents pair by id. The run is stored."""
     gold = read_span_records(place_records(body.gold, "gold"), "gold")
     system = read_span_records(place_records(body.system, "system"), "system")
     scoring = score_documents(gold, system, SpanOptions(**query.model_dump()))
-    return stored_reply(database, scoring, json_upload(body.gold, "gold"), json_upload(body.system, "system"))
+    return store.reply(scoring, json_upload(body.gold, "gold"), json_upload(body.system, "system"))
 
 
 @router.post("/files", response_model=SpanReply)
-def score_span_files(
-    files: GoldAndSystem, query: Annotated[SpanQuery, Query()], database: TheDatabase
-) -> JsonReply:
+def score_span_files(files: GoldAndSystem, query: Annotated[SpanQuery, Query()], store: Store) -> JsonReply:
     """The same for files: JSON, JSON lines, token-and-tag columns, or a zipped MMAX2 directory.
 
     To try it, save this line as a file and choose it for both sides:
@@ -114,4 +111,4 @@ def score_span_files(
     `{"tokens": ["Der", "Film", "war", "großartig"], "tags": ["TRG", "TRG", "SNT", "SNT"]}`
     """
     gold, system = map(read_span_upload, files)
-    return stored_reply(database, score_documents(gold, system, SpanOptions(**query.model_dump())), *files)
+    return store.reply(score_documents(gold, system, SpanOptions(**query.model_dump())), *files)

@@ -5,6 +5,15 @@ from ..formats.offsets import require_unicode
 from ..settings import Settings
 
 
+def check_count(texts: int, settings: Settings) -> None:
+    if texts > settings.max_texts:
+        raise LimitError(
+            "too_many_texts",
+            f"{texts:,} texts are more than the {settings.max_texts:,} that one request may hold "
+            "(SPANWERK_MAX_TEXTS). Send several requests.",
+        )
+
+
 def check_text(text: str, place: str, settings: Settings) -> None:
     if len(text) > settings.max_text_length:
         raise LimitError(

@@ -1,18 +1,20 @@
 """Tagging, and the models that do it."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-import orjson
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
+from starlette.concurrency import run_in_threadpool
 
 from ..accounts.guards import any_caller
-from ..api.dependencies import TheDatabase, TheRegistry, TheSettings
+from ..api.dependencies import TheRegistry
+from ..api.overload import SMALL_BODY
 from ..api.problems import problems
 from ..api.replies import JsonReply
-from ..formats.semeval import semeval_record
+from ..formats.results import Result
+from ..models.tagger import Tagger
 from ..runs.service import save_tagging
 from .schemas import ModelEntry, ModelList, SemEvalSentence, TagReply, TagRequest
-from .service import checked_inputs, tag_results
+from .service import build_reply, checked_inputs, size_of
 
 router = APIRouter(tags=["Tagging"], dependencies=[Depends(any_caller)], responses=problems(401))
 
@@ -20,38 +22,41 @@ router = APIRouter(tags=["Tagging"], dependencies=[Depends(any_caller)], respons
 @router.post(
     "/tag", response_model=TagReply | list[SemEvalSentence], responses=problems(400, 404, 413, 422, 503)
 )
-def tag(
-    request: TagRequest, registry: TheRegistry, settings: TheSettings, database: TheDatabase
-) -> JsonReply:
+async def tag(body: TagRequest, request: Request) -> JsonReply:
     """Find sentiments, their sources and their targets, and one opinion per target.
 
     Offsets point into the text as it was sent. The reply can be scored as it is.
     """
-    ids, inputs = checked_inputs(request, settings)
-    tagger = registry.get(request.model)
-    # As bytes a result takes a tenth of the memory that it takes as objects.
-    results, sentences = [], []
-    for result in tag_results(tagger, ids, inputs, request):
-        results.append(orjson.Fragment(orjson.dumps(result)))
-        if request.format == "semeval":
-            sentences.append(semeval_record(result))
-    threshold = tagger.card.decoder.threshold if request.threshold is None else request.threshold
-    reply: dict[str, Any] = {
-        "id": None,
-        "model": tagger.name,
-        "model_version": tagger.card.version,
-        "threshold": threshold,
-        "offset_unit": request.offset_unit,
-        "results": results,
-    }
-    headers = {}
-    if request.store:
-        with database.begin() as session:
-            run_id = save_tagging(
-                session, reply, {"threshold": threshold, "offset_unit": request.offset_unit}
-            )
-        reply["id"], headers["Location"] = run_id, f"runs/{run_id}"
-    return JsonReply(sentences if request.format == "semeval" else reply, headers=headers)
+    # For one tweet, each dependency and each change of thread is a noticeable part of the work.
+    if size_of(body) > SMALL_BODY:
+        return await run_in_threadpool(_tag_alone, body, request)
+    ids, inputs = checked_inputs(body, request.app.state.settings)
+    tagger, results = await request.app.state.batcher.tag(body.model, inputs, body.threshold)
+    if body.store:
+        return await run_in_threadpool(_answer, body, request, tagger, ids, results)
+    return _answer(body, request, tagger, ids, results)
+
+
+def _tag_alone(body: TagRequest, request: Request) -> JsonReply:
+    shared = request.app.state
+    ids, inputs = checked_inputs(body, shared.settings)
+    tagger = shared.registry.get(body.model)
+    reply = _answer(body, request, tagger, ids, tagger.tag(inputs, body.threshold))
+    shared.metrics.count_batch(tagger.name, 1, len(inputs))
+    return reply
+
+
+def _answer(
+    body: TagRequest, request: Request, tagger: Tagger, ids: Sequence[str | int], results: Iterable[Result]
+) -> JsonReply:
+    reply, sentences = build_reply(body, tagger, ids, results)
+    headers = None
+    if body.store:
+        options = {name: reply[name] for name in ("threshold", "offset_unit")}
+        with request.app.state.database.begin() as session:
+            run_id = save_tagging(session, reply, options, request.state.caller)
+        reply["id"], headers = run_id, {"Location": f"runs/{run_id}"}
+    return JsonReply(sentences if body.format == "semeval" else reply, headers=headers)
 
 
 @router.get("/models")

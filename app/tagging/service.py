@@ -1,15 +1,18 @@
 """A tagging request: its limits, and its reply."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..errors import InputError, LimitError, quoted
+import orjson
+
+from ..errors import InputError, quoted
 from ..formats.offsets import UTF16, require_unicode
-from ..formats.results import in_utf16
+from ..formats.results import Result, in_utf16
+from ..formats.semeval import semeval_record
 from ..models.tagger import Input, Tagger
 from ..settings import Settings
-from .limits import check_text
+from .limits import check_count, check_text
 from .schemas import TagRequest
 
 
@@ -18,12 +21,7 @@ def checked_inputs(request: TagRequest, settings: Settings) -> tuple[Sequence[st
     inputs: Sequence[Input] = (
         request.tokens or request.texts or ([] if request.text is None else [request.text])
     )
-    if len(inputs) > settings.max_texts:
-        raise LimitError(
-            "too_many_texts",
-            f"{len(inputs):,} texts are more than the {settings.max_texts:,} that one request may hold "
-            "(SPANWERK_MAX_TEXTS). Send several requests.",
-        )
+    check_count(len(inputs), settings)
     for number, given in enumerate(inputs, 1):
         check_text(given if isinstance(given, str) else " ".join(given), f"Text {number}", settings)
     if request.ids is None:
@@ -42,8 +40,29 @@ def checked_inputs(request: TagRequest, settings: Settings) -> tuple[Sequence[st
     return [str(key) if isinstance(key, int) and abs(key) >= 2**63 else key for key in request.ids], inputs
 
 
-def tag_results(
-    tagger: Tagger, ids: Sequence[str | int], inputs: Sequence[Input], request: TagRequest
-) -> Iterator[dict[str, Any]]:
-    for key, result in zip(ids, tagger.tag(inputs, request.threshold), strict=True):
-        yield {"id": key, **(in_utf16(result) if request.offset_unit == UTF16 else result)}
+def size_of(request: TagRequest) -> int:
+    """In characters, and never more than the bytes of the request."""
+    texts = request.texts or map(" ".join, request.tokens or [[request.text or ""]])
+    return sum(len(text) + 1 for text in texts)
+
+
+def build_reply(
+    request: TagRequest, tagger: Tagger, ids: Sequence[str | int], results: Iterable[Result]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The reply in our format, and its SemEval sentences if those were asked for."""
+    # As bytes a result takes a tenth of the memory that it takes as objects.
+    encoded, sentences = [], []
+    for key, found in zip(ids, results, strict=True):
+        result = {"id": key, **(in_utf16(found) if request.offset_unit == UTF16 else found)}
+        encoded.append(orjson.Fragment(orjson.dumps(result)))
+        if request.format == "semeval":
+            sentences.append(semeval_record(result))
+    reply = {
+        "id": None,
+        "model": tagger.name,
+        "model_version": tagger.card.version,
+        "threshold": tagger.card.decoder.threshold if request.threshold is None else request.threshold,
+        "offset_unit": request.offset_unit,
+        "results": encoded,
+    }
+    return reply, sentences

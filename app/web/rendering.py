@@ -10,8 +10,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.datastructures import FormData
+from starlette.types import Receive, Scope, Send
 
 from ..accounts.service import Caller
+from ..api.paths import is_under, own_path, root_of
 from ..errors import SpanwerkError
 from ..scoring.ranking import metric_title
 from .session import CSRF_COOKIE, csrf_token, set_cookie
@@ -49,8 +51,9 @@ def render(request: Request, template: str, error: SpanwerkError | None = None, 
     """With an `error`, forms show again what was typed into them."""
     secret = request.cookies.get(CSRF_COOKIE) or secrets.token_hex(16)
     shared = {
-        "root": request.scope.get("root_path", ""),
+        "root": root_of(request.scope),
         "path": request.url.path,
+        "own_path": own_path(request.scope),
         "visitor": getattr(request.state, "caller", Caller()),
         "csrf": csrf_token(request, secret),
         "error": error,
@@ -63,8 +66,15 @@ def render(request: Request, template: str, error: SpanwerkError | None = None, 
     return response
 
 
+class _RedirectUnderRoot(RedirectResponse):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.headers["location"] = root_of(scope) + self.headers["location"]
+        await super().__call__(scope, receive, send)
+
+
 def redirect(path: str) -> Response:
-    return RedirectResponse(path, HTTPStatus.SEE_OTHER)
+    """`path` is that of a route. The prefix that we are served under is added on the way out."""
+    return _RedirectUnderRoot(path, HTTPStatus.SEE_OTHER)
 
 
 def attempt(action: Callable[[], Response], form_page: Callable[[SpanwerkError], Response]) -> Response:
@@ -77,7 +87,7 @@ def attempt(action: Callable[[], Response], form_page: Callable[[SpanwerkError],
 
 def error_page(request: Request, status: int, code: str, detail: str) -> Response | None:
     """None outside `/ui`, where an error is a problem document."""
-    if request.url.path.split("/")[1] != "ui":
+    if not is_under(request.scope, "/ui"):
         return None
     error = SpanwerkError(code, "Sign in to see this page." if code == "token_needed" else detail)
     error.status = status

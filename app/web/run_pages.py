@@ -39,7 +39,7 @@ def score_form(request: Request, _: Visitor) -> Response:
 
 @router.post("/score")
 def score(
-    request: Request, form: Posted, _: Visitor, database: TheDatabase, settings: TheSettings
+    request: Request, form: Posted, visitor: Visitor, database: TheDatabase, settings: TheSettings
 ) -> Response:
     def score_and_store() -> Response:
         given = parse(TwoFiles, form)
@@ -53,7 +53,7 @@ def score(
         if given.chain_attribute and given.task == "coref":
             scoring.options["chain_attribute"] = given.chain_attribute  # the run's page reads the files again
         with database.begin() as session:
-            return redirect(f"/ui/runs/{save_scoring(session, scoring, gold, system)}")
+            return redirect(f"/ui/runs/{save_scoring(session, scoring, gold, system, visitor)}")
 
     return attempt(score_and_store, lambda error: render(request, "score", error))
 

@@ -9,8 +9,9 @@ from fastapi import Depends, Request, Response
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData
 
-from ..accounts.service import Caller, identify, token_needed
-from ..api.dependencies import TheDatabase, TheSettings
+from ..accounts.guards import caller_with
+from ..accounts.service import Caller
+from ..api.paths import root_of
 from ..api.problems import describe_faults
 from ..errors import ForbiddenError, InputError, UnauthorizedError
 
@@ -20,16 +21,16 @@ CSRF_COOKIE = "spanwerk_csrf"
 FormT = TypeVar("FormT", bound=BaseModel)
 
 
-def _visitor(request: Request, database: TheDatabase, settings: TheSettings) -> Caller:
+def cookie_token(request: Request) -> str | None:
+    return unquote(request.cookies.get(TOKEN_COOKIE, "")) or None
+
+
+async def _visitor(request: Request) -> Caller:
     """A token that was replaced signs its holder out."""
     try:
-        caller = identify(database, settings, unquote(request.cookies.get(TOKEN_COOKIE, "")) or None)
+        return await caller_with(request, cookie_token(request))
     except UnauthorizedError:
-        if settings.require_token:
-            raise token_needed() from None
-        caller = Caller()
-    request.state.caller = caller
-    return caller
+        return await caller_with(request, None)
 
 
 Visitor = Annotated[Caller, Depends(_visitor)]
@@ -38,7 +39,12 @@ Visitor = Annotated[Caller, Depends(_visitor)]
 def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
     """Only pages read cookies, so that the API cannot be reached with one."""
     is_secure = request.url.scheme == "https"
-    response.set_cookie(name, quote(value), path="/ui", httponly=True, samesite="lax", secure=is_secure)
+    path = cookie_path(request)
+    response.set_cookie(name, quote(value), path=path, httponly=True, samesite="lax", secure=is_secure)
+
+
+def cookie_path(request: Request) -> str:
+    return f"{root_of(request.scope)}/ui"
 
 
 def csrf_token(request: Request, secret: str) -> str:

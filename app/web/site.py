@@ -9,7 +9,7 @@ from ..accounts.service import identify
 from ..api.dependencies import TheDatabase, TheSettings
 from . import admin_pages, board_pages, job_pages, run_pages, tagging_pages
 from .rendering import attempt, page_router, redirect, render
-from .session import TOKEN_COOKIE, Posted, set_cookie
+from .session import TOKEN_COOKIE, Posted, cookie_path, set_cookie
 
 router = page_router()
 
@@ -48,7 +48,7 @@ def sign_in(request: Request, form: Posted, database: TheDatabase, settings: The
 
 
 @router.post("/sign-out")
-def sign_out(_: Posted) -> Response:
+def sign_out(request: Request, _: Posted) -> Response:
     response = redirect("/ui/boards")
-    response.delete_cookie(TOKEN_COOKIE, path="/ui")
+    response.delete_cookie(TOKEN_COOKIE, path=cookie_path(request))
     return response

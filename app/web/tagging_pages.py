@@ -79,7 +79,7 @@ def posts_form(request: Request, _: Visitor, registry: TheRegistry, settings: Th
 def upload_posts(
     request: Request,
     form: Posted,
-    _: Visitor,
+    visitor: Visitor,
     registry: TheRegistry,
     settings: TheSettings,
     database: TheDatabase,
@@ -91,7 +91,7 @@ def upload_posts(
         options = {"threshold": tagger.card.decoder.threshold, "offset_unit": "codepoint"}
         reply = {"model": tagger.name, "model_version": tagger.card.version, **options, "results": results}
         with database.begin() as session:
-            return redirect(f"/ui/runs/{save_tagging(session, reply, options)}")
+            return redirect(f"/ui/runs/{save_tagging(session, reply, options, visitor)}")
 
     return attempt(tag_and_store, lambda error: _posts_form(request, registry, settings, error))
 

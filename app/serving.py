@@ -1,0 +1,76 @@
+"""The server as a process: what is set once for all of it, and never by an application inside a test."""
+
+import gc
+import os
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from fastapi import FastAPI
+
+from .api.metrics import FOLDER_VARIABLE
+from .db.engine import close_database
+from .logs import configure_logging
+from .main import create_app, prepare_database
+from .settings import load_settings
+
+
+def run_server(host: str, port: int, workers: int) -> None:
+    settings = load_settings()
+    configure_logging(settings)
+    # Done here too, so that a bad setting or database gives a message instead of each worker's traceback.
+    close_database(prepare_database(settings))
+    if workers > 1:
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // workers)))
+    with _shared_metrics() if workers > 1 else nullcontext():
+        uvicorn.run(
+            f"{__name__}:create_worker_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=None,
+            access_log=False,
+            forwarded_allow_ips=settings.trusted_proxies,
+            timeout_graceful_shutdown=settings.shutdown_seconds,
+            # Importing torch on a busy machine can keep a worker from answering for longer than the default.
+            timeout_worker_healthcheck=60,
+        )
+
+
+def create_worker_app() -> FastAPI:
+    settings = load_settings()
+    configure_logging(settings)
+    app = create_app(settings)
+    lifespan = app.router.lifespan_context
+
+    @asynccontextmanager
+    async def tuned_lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with lifespan(app):
+            _tune_interpreter()
+            yield
+
+    app.router.lifespan_context = tuned_lifespan
+    return app
+
+
+def _tune_interpreter() -> None:
+    # A full collection stops every thread, and most of what it would walk through is torch and the model.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    # The event loop gives up the interpreter lock at every read and write. While a thread computes, it
+    # waits this long to get it back, and by default that is 5 ms.
+    sys.setswitchinterval(0.0005)
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    """In memory where possible: writing to a mapped file on a full disk kills the process."""
+    memory = Path("/dev/shm")
+    with TemporaryDirectory(prefix="spanwerk-", dir=memory if os.access(memory, os.W_OK) else None) as folder:
+        os.environ[FOLDER_VARIABLE] = folder
+        yield

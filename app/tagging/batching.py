@@ -1,0 +1,103 @@
+"""Lets small requests share a call of the model, which costs little more for thirty tweets than for a few."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
+from dataclasses import dataclass
+from itertools import islice
+
+from ..formats.results import Result
+from ..models.registry import Registry
+from ..models.tagger import Input, Tagger
+
+# Half of a crowd of 64 is answered and asks again while the other half is tagged.
+_TEXTS_AT_ONCE = 32
+_MODELS_AT_ONCE = 8
+
+Tagged = tuple[Tagger, list[Result]]
+
+
+@dataclass(frozen=True)
+class _Order:
+    inputs: Sequence[Input]
+    threshold: float | None
+    answer: asyncio.Future[Tagged]
+
+
+class Batcher:
+    """No request waits for company: a batch is what arrived while the model was busy with the one before.
+
+    Each model has its own queue, so a slow one does not hold up a fast one.
+    """
+
+    def __init__(self, registry: Registry, on_batch: Callable[[str, int, int], None]) -> None:
+        """`on_batch` gets the model's name, the number of requests and the number of texts."""
+        self._registry = registry
+        self._on_batch = on_batch
+        self._threads = ThreadPoolExecutor(_MODELS_AT_ONCE, "tagging")
+        self._queues: dict[str, deque[_Order]] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+
+    async def tag(self, model: str | None, inputs: Sequence[Input], threshold: float | None) -> Tagged:
+        name = self._registry.default if model is None else model
+        loop = asyncio.get_running_loop()
+        if name not in self._queues:
+            self._queues[name] = deque()
+            # The task outlives this request, so it must not log under its id.
+            self._tasks[name] = loop.create_task(self._work_off(name), context=Context())
+        order = _Order(inputs, threshold, loop.create_future())
+        self._queues[name].append(order)
+        return await order.answer
+
+    def close(self) -> None:
+        self._threads.shutdown()
+
+    async def _work_off(self, name: str) -> None:
+        queue, loop = self._queues[name], asyncio.get_running_loop()
+        try:
+            while queue:
+                orders = _next_batch(queue)
+                outcomes = await loop.run_in_executor(self._threads, self._tag_together, name, orders)
+                for order, outcome in zip(orders, outcomes, strict=True):
+                    if order.answer.cancelled():
+                        continue
+                    if isinstance(outcome, Exception):
+                        order.answer.set_exception(outcome)
+                    else:
+                        order.answer.set_result(outcome)
+        finally:
+            del self._queues[name], self._tasks[name]
+
+    def _tag_together(self, name: str, orders: list[_Order]) -> list[Tagged | Exception]:
+        inputs = [given for order in orders for given in order.inputs]
+        try:
+            tagger = self._registry.get(name)
+        except Exception as error:
+            return [error] * len(orders)
+        try:
+            results = iter(list(tagger.tag(inputs, orders[0].threshold)))
+        except Exception as error:
+            if len(orders) == 1:
+                return [error]
+        else:
+            self._on_batch(tagger.name, len(orders), len(inputs))
+            return [(tagger, list(islice(results, len(order.inputs)))) for order in orders]
+        # One by one, so that only the request with the fault fails.
+        return [self._tag_together(name, [order])[0] for order in orders]
+
+
+def _next_batch(queue: deque[_Order]) -> list[_Order]:
+    """The oldest order, and those after it with the same threshold. The others keep their places."""
+    orders, skipped = [queue.popleft()], []
+    size = len(orders[0].inputs)
+    while queue and size < _TEXTS_AT_ONCE:
+        order = queue.popleft()
+        if order.threshold == orders[0].threshold:
+            orders.append(order)
+            size += len(order.inputs)
+        else:
+            skipped.append(order)
+    queue.extendleft(reversed(skipped))
+    return orders

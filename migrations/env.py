@@ -8,8 +8,13 @@ from spanwerk.db.tables import Base
 from spanwerk.settings import load_settings
 
 
+def is_ours(name: str | None, kind: str, _parents: object) -> bool:
+    """DBOS keeps its tables beside ours, and migrates them itself."""
+    return kind != "table" or name in Base.metadata.tables
+
+
 def run(connection: Connection) -> None:
-    context.configure(connection, target_metadata=Base.metadata, render_as_batch=True)
+    context.configure(connection, target_metadata=Base.metadata, render_as_batch=True, include_name=is_ours)
     with context.begin_transaction():
         context.run_migrations()
 

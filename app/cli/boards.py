@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from .jobs import wait_for_job
 from .remote import DEFAULT_URL, Token, Url, attachments, call
 from .report import JsonFlag, print_json, print_warnings
 
@@ -96,7 +97,9 @@ def correct(
 ) -> None:
     """Rescore every submission on corrected gold and switch the board. Needs the admin token."""
     files = attachments("gold", gold)
-    reply = call(url, token, "POST", "leaderboards", slug, "gold", data={"note": note}, files=files).json()
+    job = call(url, token, "POST", "leaderboards", slug, "gold", data={"note": note}, files=files).json()
+    job = wait_for_job(url, token, job)
+    reply = job["result"] | {"warnings": job["warnings"]}
     if as_json:
         return print_json(reply)
     print_warnings(reply["warnings"])

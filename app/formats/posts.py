@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 
-from ..errors import InputError, listed, quoted
+from ..errors import InputError, LimitError, listed, quoted
 from .json_records import parse_lines, parse_records, read_id
 
 TEXT_COLUMNS = ("full_text", "text", "tweet")  # where an export has both, `text` is cut short
@@ -18,6 +18,9 @@ ID_COLUMNS = ("id_str", "id", "tweet_id")
 _FORMATS = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 _DELIMITERS = ",;\t"
 _HEADER_WITHIN = 30  # lines
+# In characters. JSON gets more, since an array of posts is read whole.
+_LONGEST_ROW = 2**20
+_LONGEST_JSON = 2**24
 
 
 class Post(NamedTuple):
@@ -42,19 +45,24 @@ class PostOptions:
     format: str | None = None  # csv, jsonl or text; None goes by the file's name
     encoding: str = "utf-8"
     text_column: str | None = None
+    bounded: bool = False  # refuse a file that cannot be read in little memory
+
+    def format_of(self, name: str) -> str:
+        kind = self.format or _FORMATS.get(PurePath(name.lower().removesuffix(".gz")).suffix)
+        return kind or ("csv" if self.text_column else "text")
 
 
 def read_posts(stream: IO[bytes], name: str, options: PostOptions) -> Iterator[Post]:
     """A post without an id of its own gets its number, counted from 1."""
-    kind = options.format or _FORMATS.get(PurePath(name.lower().removesuffix(".gz")).suffix)
-    kind = kind or ("csv" if options.text_column else "text")
-    lines = _lines(stream, name, options.encoding)
+    kind = options.format_of(name)
+    longest = (_LONGEST_JSON if kind == "jsonl" else _LONGEST_ROW) if options.bounded else None
+    lines = _lines(stream, name, options.encoding, longest)
     if kind == "text":
         for number, line in enumerate(lines, 1):
             text = line.rstrip("\r\n")
             yield Post(str(number), text, {"id": str(number), "text": text}, "text", f"{name}, line {number}")
         return
-    rows = _csv_rows(lines, name, options) if kind == "csv" else _json_rows(lines, name)
+    rows = _csv_rows(lines, name, options, longest) if kind == "csv" else _json_rows(lines, name, longest)
     number = 0
     for number, (place, row) in enumerate(rows, 1):
         column = _text_column(list(row), options, place)
@@ -67,7 +75,7 @@ def read_posts(stream: IO[bytes], name: str, options: PostOptions) -> Iterator[P
         raise InputError("no_documents", f"{name} holds no post.")
 
 
-def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
+def _lines(stream: IO[bytes], name: str, encoding: str, longest: int | None) -> Iterator[str]:
     try:
         lines = io.TextIOWrapper(stream, encoding, newline="")
     except LookupError:
@@ -78,7 +86,9 @@ def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
         "cp1252 and Unicode text as utf-16.",
     )
     try:
-        for number, line in enumerate(lines):
+        for number, line in enumerate(iter(lambda: lines.readline(longest + 1 if longest else -1), "")):
+            if longest and len(line) > longest:
+                raise _too_long(f"{name}, line {number + 1}", longest)
             # UTF-16 without its mark decodes as UTF-8, with a NUL beside every letter.
             if number == 0 and line.count("\0") > max(1, len(line) // 4):
                 raise refusal
@@ -87,27 +97,50 @@ def _lines(stream: IO[bytes], name: str, encoding: str) -> Iterator[str]:
         raise refusal from None
 
 
-def _json_rows(lines: Iterator[str], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _too_long(what: str, longest: int) -> LimitError:
+    return LimitError(
+        "row_too_long",
+        f"{what} has more than {longest:,} characters. Give each post a line of its own, as in JSON lines.",
+    )
+
+
+def _json_rows(lines: Iterator[str], name: str, longest: int | None) -> Iterator[tuple[str, dict[str, Any]]]:
     first = next(lines, "")
     if first.lstrip().startswith("["):
-        records = parse_records(first + "".join(lines), name)
+        whole = io.StringIO(newline="")
+        for line in chain([first], lines):
+            whole.write(line)
+            if longest and whole.tell() > longest:
+                raise _too_long(f"The JSON array in {name}", longest)
+        records = parse_records(whole.getvalue(), name)
     else:
         records = parse_lines(chain([first], lines), name)
     return ((place, dict(record)) for place, record in records)
 
 
-def _csv_rows(lines: Iterator[str], name: str, options: PostOptions) -> Iterator[tuple[str, dict[str, Any]]]:
+def _csv_rows(
+    lines: Iterator[str], name: str, options: PostOptions, longest: int | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
     head = list(islice(lines, _HEADER_WITHIN))
     skipped, delimiter, header = _find_header(head, name, options)
-    body = chain(head[skipped:], lines)
+    line, row_length = skipped + 1, 0
+
+    def body() -> Iterator[str]:
+        """Quoted line breaks can spread one row over the whole file."""
+        nonlocal row_length
+        for text in chain(head[skipped:], lines):
+            row_length += len(text)
+            if longest and row_length > longest:
+                raise _too_long(f"{name}, the row from line {line}", longest)
+            yield text
+
     if len(header) == 1:
         delimiter = "\0"  # with one column, an unquoted comma is part of the text
     is_spaced = f"{delimiter} " in head[skipped - 1]
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
-    line = skipped + 1
+    reader = csv.reader(body(), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     with _naming_line(name, lambda: line):
         for cells in reader:
-            place, line = f"{name}, line {line}", skipped + reader.line_num + 1
+            place, line, row_length = f"{name}, line {line}", skipped + reader.line_num + 1, 0
             if not any(cell.strip() for cell in cells):
                 continue
             if any(cell.strip() for cell in cells[len(header) :]):
@@ -138,12 +171,15 @@ def _find_header(head: list[str], name: str, options: PostOptions) -> tuple[int,
         (split for split in matches if split[0] <= matches[0][0] + 3),
         key=lambda split: sum(map(bool, split[2])),
     )
-    header: list[str] = []
+    header: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
         if cell in header and _find([cell], wanted):
             raise InputError("bad_table", f"{name}, line {number}: two columns are called {quoted(cell)}.")
-        header.append(cell if cell and cell not in header else f"{cell or 'column'}_{position}")
-    return number, delimiter, header
+        column = cell
+        while not column or column in header:
+            column = f"{column or 'column'}_{position}"
+        header[column] = None
+    return number, delimiter, list(header)
 
 
 @contextmanager

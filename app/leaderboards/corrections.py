@@ -1,29 +1,38 @@
 """Corrected gold. Scores are added to a revision that nobody sees, and one update then switches the board."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from sqlalchemy import select, update
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from ..accounts.service import Caller, require_admin
 from ..db.engine import Database
 from ..db.tables import Base, Board, GoldRevision, PartScore, Submission, SubmissionFile
-from ..errors import ConflictError, InputError, LimitError, listed, quoted
+from ..errors import ConflictError, InputError, LimitError, NotFoundError, listed, quoted
 from ..formats.upload import Upload
+from ..scoring.result import Scoring
 from ..scoring.tasks import TASKS
 from . import gold
 from .boards import delete_revisions, get_board, lock_board
 from .checking import score_file
 from .gold import Gold
 from .grading import grade
-from .schemas import Correction
-from .standings import prepare_groups
+
+# Gets the number of submissions rescored and of all, and whether the board switches in this transaction.
+Recorder = Callable[[Session, int, int, bool], None]
 
 
-def correct_gold(
-    database: Database, caller: Caller, slug: str, uploads: Sequence[Upload], note: str, resamples: int
-) -> Correction:
+@dataclass(frozen=True)
+class Correction:
+    board: Board
+    golds: list[Gold]
+    scorings: list[Scoring]
+    warnings: list[str]
+
+
+def check_correction(database: Database, caller: Caller, slug: str, uploads: Sequence[Upload]) -> Correction:
+    """Finds every fault that shows without the submissions."""
     require_admin(caller)
     with database() as session:
         board = get_board(session, caller, slug)
@@ -35,54 +44,79 @@ def correct_gold(
     gold.require_rankable(golds, scorings, board.metric, gold.parts_of(board))
     if [scoring.signature for scoring in scorings] == [file.signature for file in files]:
         raise ConflictError("same_gold", "This gold has the same documents and labels as the one in force.")
-    revision = GoldRevision(board_id=board.id, number=None, note=note)
-    with database.begin() as session:
-        lock_board(session, board)
-        gold.store_gold(session, revision, golds, scorings)
-    try:
-        rescored = rescore_and_switch(database, board, revision.id, golds, resamples)
-    finally:
-        with database.begin() as session:
-            delete_revisions(session, (GoldRevision.id == revision.id) & GoldRevision.number.is_(None))
-    prepare_groups(database, slug, resamples)
     # Warnings quote gold, so only those on the files that were just sent may leave.
     sent = [scoring for new, scoring in zip(golds, scorings, strict=True) if new.upload in uploads]
-    return Correction(revision=board.revision + 1, rescored=rescored, warnings=gold.gold_warnings(sent))
+    return Correction(board, golds, scorings, gold.gold_warnings(sent))
+
+
+def stage(session: Session, correction: Correction, note: str) -> int:
+    """Stores the gold as a revision without a number, and gives its id."""
+    if lock_board(session, correction.board).revision != correction.board.revision:
+        raise _overtaken()
+    revision = GoldRevision(board_id=correction.board.id, number=None, note=note)
+    gold.store_gold(session, revision, correction.golds, correction.scorings)
+    return revision.id
+
+
+def discard_staged(session: Session, board_id: str, revision_id: int) -> None:
+    """Does nothing once the board has switched to that revision."""
+    staged = (GoldRevision.board_id == board_id) & GoldRevision.number.is_(None)
+    delete_revisions(session, staged & (GoldRevision.id == revision_id))
 
 
 def rescore_and_switch(
-    database: Database, board: Board, revision_id: int, golds: Sequence[Gold], resamples: int
-) -> int:
-    """Submissions go on meanwhile, so this loops until it holds the lock and finds none unscored."""
-    overtaken = ConflictError(
-        "gold_changed", "Another correction came first. Check it, then send yours again."
-    )
-    rescored = 0
+    database: Database, board_id: str, revision_id: int, resamples: int, record: Recorder
+) -> None:
+    """Submissions go on meanwhile, so this loops until it holds the lock and finds none unscored.
+
+    It goes on where an earlier call stopped, and two calls at once store each score once.
+    """
+    with database.begin() as session:
+        board = _lock_staged(session, board_id, revision_id)
+        files = gold.gold_files(session, revision_id, with_content=True)
+    golds = gold.load_gold(board, files)
+    entered = select(Submission.id).filter_by(board_id=board_id)
+    scored = select(PartScore.submission_id).filter_by(revision_id=revision_id, part="public")
     while True:
         with database.begin() as session:
-            if lock_board(session, board).revision != board.revision:
-                raise overtaken
-            scored = select(PartScore.submission_id).filter_by(revision_id=revision_id, part="public")
-            pending = session.scalars(
-                select(Submission.id).filter_by(board_id=board.id).except_(scored)
-            ).all()
+            _lock_staged(session, board_id, revision_id)
+            pending = session.scalars(entered.except_(scored)).all()
+            total = session.scalar(entered.with_only_columns(func.count(Submission.id))) or 0
+            record(session, total - len(pending), total, not pending)
             if not pending:
-                _switch(session, board, revision_id)
-                return rescored
-        for submission_id in pending:
+                return _switch(session, board, revision_id)
+        for done, submission_id in enumerate(pending, total - len(pending) + 1):
             rows = _regrade(database, board, golds, revision_id, submission_id, resamples)
-            try:
-                with database.begin() as session:
+            with database.begin() as session:
+                _lock_staged(session, board_id, revision_id)
+                record(session, done, total, False)
+                if session.scalar(scored.filter_by(submission_id=submission_id)) is None:
                     session.add_all(rows)
-            except IntegrityError:
-                raise overtaken from None
-            rescored += 1
+
+
+def _lock_staged(session: Session, board_id: str, revision_id: int) -> Board:
+    board = session.get(Board, board_id)
+    if board is None:
+        raise _deleted()
+    board = lock_board(session, board)
+    # A switch deletes all other staged revisions.
+    if session.scalar(select(GoldRevision.id).filter_by(id=revision_id, number=None)) is None:
+        raise _overtaken()
+    return board
+
+
+def _overtaken() -> ConflictError:
+    return ConflictError("gold_changed", "Another correction came first. Check it, then send yours again.")
+
+
+def _deleted() -> NotFoundError:
+    return NotFoundError("unknown_board", "The leaderboard was deleted before it was rescored.")
 
 
 def _switch(session: Session, board: Board, revision_id: int) -> None:
     session.execute(update(GoldRevision).filter_by(id=revision_id).values(number=board.revision + 1))
     session.execute(update(Board).filter_by(id=board.id).values(revision=board.revision + 1))
-    # What an interrupted or a rival correction left.
+    # Rival corrections were made from the gold that is no longer in force.
     delete_revisions(session, (GoldRevision.board_id == board.id) & GoldRevision.number.is_(None))
 
 
@@ -117,6 +151,8 @@ def _regrade(
     with database() as session:
         query = select(SubmissionFile.name, SubmissionFile.archive).filter_by(submission_id=submission_id)
         archives = dict(session.execute(query).all())
+    if not archives:
+        raise _deleted()
     scorings = {}
     for corrected in golds:
         try:

@@ -11,14 +11,12 @@ from ..api.problems import problems
 from ..api.replies import download, file_replies
 from ..runs.schemas import Options
 from . import boards, submissions
-from .corrections import correct_gold
 from .export import MEDIA_TYPES, export
 from .forms import BoardView, ExportQuery, Rules, StatusChange
 from .schemas import (
     BoardInfo,
     BoardList,
     CheckReport,
-    Correction,
     CreatedBoard,
     History,
     Receipt,
@@ -26,7 +24,7 @@ from .schemas import (
     SubmissionInfo,
 )
 from .standings import prepare_groups, read_standings
-from .uploads import BoardUpload, CorrectionUpload, SystemUpload, TimeOfReceipt, read_uploads
+from .uploads import BoardUpload, SystemUpload, TimeOfReceipt, read_uploads
 
 router = APIRouter(prefix="/leaderboards", tags=["Leaderboards"], responses=problems(401, 422, 503))
 
@@ -111,23 +109,6 @@ def export_board(
 def download_input(slug: Slug, caller: AnyCaller, database: TheDatabase) -> Response:
     """The documents without their labels; a zip where there are several gold files. Needs a token."""
     return download(*boards.download_input(database, caller, slug))
-
-
-@router.post("/{slug}/gold", status_code=201, responses=problems(400, 403, 404, 409, 413))
-def correct(
-    slug: Slug,
-    form: Annotated[CorrectionUpload, Multipart],
-    caller: Admin,
-    database: TheDatabase,
-    settings: TheSettings,
-) -> Correction:
-    """Rescore every submission on corrected gold, then switch the board in one step.
-
-    Earlier scores stay readable by `revision`. Needs the admin token. To try it, change a tag in the file
-    that the board was created with.
-    """
-    uploads = read_uploads(form.gold, "gold", settings)
-    return correct_gold(database, caller, slug, uploads, form.note, settings.resamples)
 
 
 @router.post("/{slug}/check", responses=problems(400, 403, 404, 413))

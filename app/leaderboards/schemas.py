@@ -138,11 +138,5 @@ class CheckReport(BaseModel):
     warnings: list[str]
 
 
-class Correction(BaseModel):
-    revision: int
-    rescored: int = Field(description="How many submissions were scored again.")
-    warnings: list[str]
-
-
 class CreatedBoard(BoardInfo):
     warnings: list[str] = Field(description="What reading the gold brought to light.")

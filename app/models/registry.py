@@ -3,9 +3,11 @@
 import re
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Protocol
 
 from ..errors import NotFoundError, SpanwerkError, UnavailableError, listed, quoted
 from .card import CARD_FILE, Card, damaged, read_card, verify_files
@@ -20,8 +22,20 @@ SHIPPED = Path(__file__).parent / "shipped"
 _NAME = re.compile(r"\w[\w. +-]{0,99}")
 
 
+class ModelStore(Protocol):
+    """Models that are kept elsewhere than on this machine."""
+
+    def names(self) -> list[str]: ...
+
+    def folder(self, name: str) -> Path | None:
+        """A local copy. Each version of a model has a folder of its own."""
+
+
 class Registry:
-    """A folder in `DATA_DIR/models`, or in the data directory itself, hides a shipped model of its name."""
+    """A folder in `DATA_DIR/models`, or in the data directory itself, hides a shipped model of its name.
+
+    A store is asked only for names that no folder has, so those work while it is out of reach.
+    """
 
     def __init__(
         self,
@@ -36,13 +50,33 @@ class Registry:
         self._base_model = base_model
         self._loaded: dict[Path, tuple[int, Tagger]] = {}
         self._locks: dict[Path, threading.Lock] = {}
+        self._stores: list[ModelStore] = []
+        self._copies: dict[str, Path | None] = {}
+
+    @contextmanager
+    def using(self, store: ModelStore) -> Iterator[None]:
+        """Meanwhile the registry also has the store's models. Of several stores, the latest counts."""
+        self._stores.append(store)
+        try:
+            yield
+        finally:
+            self._stores.remove(store)
 
     def folders(self) -> dict[str, Path]:
+        local = self.local_folders()
+        stored = {name: self._copy_of(name) for name in self._stored_names() if name not in local}
+        return local | {name: folder for name, folder in stored.items() if folder}
+
+    def local_folders(self) -> dict[str, Path]:
         cards = [card for root in reversed(self._roots) for card in root.glob(f"*/{CARD_FILE}")]
         return {card.parent.name: card.parent for card in cards if _NAME.fullmatch(card.parent.name)}
 
     def get(self, name: str | None = None) -> Tagger:
         return self._load(self._find(self.default if name is None else name))
+
+    def card(self, name: str) -> Card:
+        """Without loading the model."""
+        return read_card(self._find(name))
 
     def get_name_or_folder(self, model: str | Path | None) -> Tagger:
         """For commands and scripts. A request may only give a name."""
@@ -75,10 +109,26 @@ class Registry:
         for root in self._roots if _NAME.fullmatch(name) else ():
             if (root / name / CARD_FILE).is_file():
                 return root / name
+        if _NAME.fullmatch(name) and (folder := self._copy_of(name)):
+            return folder
+        known = sorted({*self.local_folders(), *self._stored_names()})
         raise NotFoundError(
-            "unknown_model",
-            f"There is no model {quoted(name)}. Choose one of {listed(sorted(self.folders()))}.",
+            "unknown_model", f"There is no model {quoted(name)}. Choose one of {listed(known)}."
         )
+
+    def _stored_names(self) -> list[str]:
+        return self._stores[-1].names() if self._stores else []
+
+    def _copy_of(self, name: str) -> Path | None:
+        """A version that was replaced or deleted leaves memory."""
+        folder = self._stores[-1].folder(name) if self._stores else None
+        earlier = self._copies.get(name)
+        if earlier != folder:
+            self._copies[name] = folder
+            if earlier:
+                with self._locks.setdefault(earlier, threading.Lock()):
+                    self._loaded.pop(earlier, None)
+        return folder
 
     def _load(self, folder: Path) -> Tagger:
         """A model that was trained again is loaded again."""

@@ -1,6 +1,6 @@
 """An analyst's view of tagged posts: a row per opinion, and counts by target."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import tee
 from typing import IO
@@ -37,14 +37,18 @@ def tag_posts(
 class OpinionTable:
     """The input's columns and then the opinion's. Posts without an opinion give no row."""
 
-    def __init__(self, stream: IO[str]) -> None:
+    def __init__(self, stream: IO[str], columns: Sequence[str] | None = None) -> None:
+        """Without `columns`, the first post gives them and brings the header."""
         self._writer = SheetWriter(stream)
-        self._columns: list[str] | None = None
+        self._columns = None if columns is None else dict.fromkeys(columns)
+
+    def write_header(self) -> None:
+        self._writer.write([*(self._columns or ()), *map(self._free_name, _OPINION_COLUMNS)])
 
     def add(self, post: Post, result: Result) -> None:
         if self._columns is None:
-            self._columns = list(post.columns)
-            self._writer.write([*self._columns, *(self._free_name(name) for name in _OPINION_COLUMNS)])
+            self._columns = dict.fromkeys(post.columns)
+            self.write_header()
         if new := [column for column in post.columns if column not in self._columns]:
             raise InputError(
                 "bad_table",

@@ -8,10 +8,11 @@ from ..accounts import teams
 from ..accounts.service import Caller, require_admin
 from ..api.dependencies import TheDatabase, TheSettings
 from ..errors import InputError, SpanwerkError
+from ..jobs.rescoring import submit_rescoring
+from ..jobs.routes import TheWorkplace
 from ..leaderboards import boards
-from ..leaderboards.corrections import correct_gold
 from ..leaderboards.forms import Rules, ScoringOptions, zone_names
-from ..leaderboards.uploads import BoardUpload, CorrectionUpload, read_uploads
+from ..leaderboards.uploads import BoardUpload, CorrectionUpload
 from ..scoring.tasks import TASKS
 from .rendering import attempt, page_router, redirect, render
 from .session import Posted, Visitor, parse
@@ -54,17 +55,12 @@ def manage_page(request: Request, slug: str, admin: Organiser) -> Response:
 
 
 @router.post("/boards/{slug}/manage")
-def manage(
-    request: Request, slug: str, form: Posted, admin: Organiser, database: TheDatabase, settings: TheSettings
-) -> Response:
+def manage(request: Request, slug: str, form: Posted, admin: Organiser, place: TheWorkplace) -> Response:
     def act() -> Response:
         if form.get("action") == "correct":
-            given = parse(CorrectionUpload, form, lists=("gold",))
-            uploads = read_uploads(given.gold, "gold", settings)
-            result = correct_gold(database, admin, slug, uploads, given.note, settings.resamples)
-            done = f"Revision {result.revision} is in force; {result.rescored} submission(s) were rescored."
-            return _manage_page(request, admin, slug, done=done, warnings=result.warnings)
-        with database.begin() as session:
+            job = submit_rescoring(place, admin, slug, parse(CorrectionUpload, form, lists=("gold",)))
+            return redirect(f"/ui/jobs/{job.id}")
+        with place.database.begin() as session:
             if form.get("action") == "delete":
                 if form.get("confirmation") != slug:
                     raise InputError("bad_request", "Type the board's slug to delete it.")

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from tests.jobs.support import work_off
 from tests.support import ADMIN
 
 BOARD = "/leaderboards/task"
@@ -57,8 +58,13 @@ def check(client, team, system):
     return submit(client, team, system, "check").json()
 
 
-def correct(client, gold, **fields):
+def send_correction(client, gold, **fields):
     return client.post(f"{BOARD}/gold", data=fields, files=attached("gold", gold), headers=ADMIN)
+
+
+def correct(client, gold, **fields):
+    """The job that rescored the board."""
+    return work_off(client, send_correction(client, gold, **fields))
 
 
 def ranking(client, headers=None, **query):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from tests.jobs.support import running_worker, until_ended
 from tests.leaderboards.support import (
     BOARD,
     add_team,
@@ -18,6 +19,7 @@ from tests.leaderboards.support import (
     f1,
     from_now,
     ranking,
+    send_correction,
     submit,
 )
 from tests.support import ADMIN, ADMIN_TOKEN, ROOT, assert_problem, running_server
@@ -33,7 +35,7 @@ from tests.leaderboards.support import correct, documents, submit
 submissions._receipt = corrections._switch = lambda *arguments: os._exit(9)
 with TestClient(create_app()) as client:
     if sys.argv[1] == "correction":
-        correct(client, documents(3))
+        correct(client, documents(6))
     else:
         submit(client, {"Authorization": sys.argv[2]}, documents(12))
 """
@@ -63,13 +65,15 @@ def test_two_workers_keep_one_quota_and_one_board(database_url, tmp_path):
         assert sorted(reply.status_code for reply in replies) == [201] * 3 + [429] * 9
 
         rivals = [add_team(client, f"<script>{n}") for n in range(8)]
-        correction = pool.submit(correct, client, documents(6))
+        job = send_correction(client, documents(6)).json()
+        correction = pool.submit(until_ended, client, job)
         entered = [pool.submit(submit, client, rival, documents(6)) for rival in rivals]
         while not correction.done():
             board = client.get(BOARD).json()
             expected = {1: f1(6), 2: 1}[board["revision"]]
             assert all(e["score"] == pytest.approx(expected) for e in board["entries"])
-        assert {future.result().status_code for future in (correction, *entered)} == {201}
+        assert {future.result().status_code for future in entered} == {201}
+        assert correction.result()["status"] == "succeeded"
         final = ranking(client)
         assert [(rank, score) for rank, _, score in final] == [(1, 1)] * 9
         assert final[0][1] == "=1+1"
@@ -79,17 +83,24 @@ def test_two_workers_keep_one_quota_and_one_board(database_url, tmp_path):
 
 
 @pytest.mark.parametrize("during", ["submission", "correction"])
-def test_a_server_that_dies_leaves_nothing_pending(client, database_url, monkeypatch, during):
+def test_a_process_that_dies_leaves_nothing_half_done(client, database_url, tmp_path, monkeypatch, during):
     create(client, total_quota=2)
     team = add_team(client)
     submit(client, team, documents(6))
     for name, value in environment(database_url).items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("SPANWERK_RUN_WORKER", "false")
     died = subprocess.run([sys.executable, "-c", DIES, during, team["Authorization"]], cwd=ROOT, check=False)
     assert died.returncode == 9
     history = client.get(f"{BOARD}/submissions", headers=team).json()
     assert (history["total"], history["quota"]["remaining"]) == (1, 1)
     assert ranking(client) == [entry(1, "Potsdam", f1(6))]
-    assert client.get("/runs", headers=ADMIN).json()["total"] == 1
-    assert correct(client, documents(6)).json()["revision"] == 2
+    if during == "correction":
+        [job] = client.get("/jobs", headers=ADMIN).json()["jobs"]
+        assert job["status"] == "running"
+        with running_worker(database_url, tmp_path / "worker"):
+            assert until_ended(client, job)["result"] == {"revision": 2, "rescored": 1}
+    else:
+        assert client.get("/runs", headers=ADMIN).json()["total"] == 1
+        assert correct(client, documents(6))["result"]["revision"] == 2
     assert submit(client, team, documents(6)).json()["score"] == 1

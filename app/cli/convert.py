@@ -1,7 +1,56 @@
-"""Commands for annotation tools."""
+"""`spanwerk convert`."""
 
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+import orjson
 import typer
+
+from ..errors import InputError
+
+
+def convert(
+    source: Annotated[
+        Path,
+        typer.Argument(help="Span documents in any format, such as a brat folder or a Label Studio export."),
+    ],
+    out: Annotated[Path, typer.Argument(help="A new file, or for brat a new folder.")],
+    to: Annotated[Literal["jsonl", "brat"], typer.Option()] = "jsonl",
+) -> None:
+    """Write spans and opinions as JSON lines or as brat standoff."""
+    from ..formats.brat import brat_files
+    from ..formats.conversion import read_markup, read_plain_records
+    from ..formats.upload import open_path
+
+    # It could hold an annotator's corrections.
+    if out.exists():
+        raise InputError("bad_request", f"{out} exists. Name a new {'folder' if to == 'brat' else 'file'}.")
+    warnings: list[str] = []
+    upload = open_path(source)
+    with TemporaryDirectory(dir=out.parent, prefix=".convert") as workshop:
+        draft = Path(workshop) / "draft"
+        if to == "brat":
+            _write_folder(draft, brat_files(read_markup(upload, warnings)))
+        else:
+            with draft.open("wb") as file:
+                file.writelines(
+                    orjson.dumps(record) + b"\n" for record in read_plain_records(upload, warnings)
+                )
+        draft.rename(out)
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+
+
+def _write_folder(folder: Path, files: Iterable[tuple[str, str]]) -> None:
+    folder.mkdir()
+    for name, content in files:
+        if (folder / name).exists():
+            raise InputError("repeated_id", f"Two documents would both be {name}. Give each its own id.")
+        (folder / name).write_bytes(content.encode())
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command()(convert)

@@ -63,6 +63,9 @@ def train(
             help="A BERT model, by name or folder: the encoder to adapt, or the bilstm's first vectors."
         ),
     ] = None,
+    runs: Annotated[
+        int | None, typer.Option(min=1, max=20, help="Train an encoder so often, and average the weights.")
+    ] = None,
     trees: Trees = None,
     l2: Annotated[
         float | None,
@@ -111,6 +114,8 @@ def train(
     from ..tagging.functions import registry_for
 
     check_order(system, order)
+    if system != "encoder":
+        refuse_flags(system, {"runs": runs})
     settings = load_settings()
     registry, cache, lexicon = (
         registry_for(settings),
@@ -153,6 +158,7 @@ def train(
             unlabelled=tuple(unlabelled or ()),
             lexicon=lexicon,
             base=base or (settings.base_model if system == "encoder" else None),
+            runs=runs or 1,
         )
         card = train_model(recipe, out, registry, cache, _command_line(), Progress())
     _print_saved(out, card)

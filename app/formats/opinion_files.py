@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from ..errors import InputError, LimitError, listed
 from ..text.documents import Document
 from ..text.opinions import Opinion
-from .json_records import PlacedRecord, parse_records
+from .json_records import PlacedRecord
 from .opinion_json import read_opinions
+from .record_files import read_records
 from .semeval import is_semeval, read_semeval_opinions, space_tokens
 from .span_json import read_text
 from .upload import Upload
@@ -30,10 +31,12 @@ class OpinionCorpus:
 
 
 def read_opinion_upload(upload: Upload) -> OpinionCorpus:
-    path = upload.only_file()
-    if not (text := upload.text(path)).strip():
+    if len(upload.files) == 1 and not upload.text(upload.only_file()).strip():
         raise InputError("no_documents", f"{upload.name} holds no document.")
-    return read_opinion_records(parse_records(text, upload.where(path)), upload.name)
+    notes: list[str] = []
+    corpus = read_opinion_records(read_records(upload, notes), upload.name)
+    corpus.warnings += notes
+    return corpus
 
 
 def read_opinion_records(records: Iterable[PlacedRecord], name: str) -> OpinionCorpus:

@@ -1,30 +1,39 @@
 """Span documents from an upload in any of their formats."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..errors import InputError
 from ..text.documents import Document
 from ..text.opinions import ranges_of
 from ..text.spans import SENTIMENT, SOURCE, TARGET, Span, canonical_label, flatten, runs
 from .columns import read_columns
-from .json_records import PlacedRecord, looks_like_json, parse_records
+from .json_records import PlacedRecord, Record
 from .mmax2 import Project, is_mmax2
 from .potts import read_tweets
+from .record_files import holds_records, read_records
 from .span_json import SpanCorpus
 from .upload import Upload
 
 
 def read_span_upload(upload: Upload) -> SpanCorpus:
     corpus = SpanCorpus(upload.name)
-    if is_mmax2(upload):
-        _read_mmax2(Project(upload), corpus)
+    for _ in add_documents(upload, corpus):
+        pass
+    return corpus
+
+
+def add_documents(upload: Upload, corpus: SpanCorpus) -> Iterator[tuple[Document, Record]]:
+    """Fills the corpus. Each document comes with its record, which is empty in a format of spans alone."""
+    if holds_records(upload):
+        for place, record in read_records(upload, corpus.notes):
+            yield corpus.add_record(place, record), record
     else:
-        path = upload.only_file()
-        text, where = upload.text(path), upload.where(path)
-        if looks_like_json(text):
-            return read_span_records(parse_records(text, where), upload.name)
-        read_columns(text, corpus, where)
-    return _not_empty(corpus)
+        if is_mmax2(upload):
+            _read_mmax2(Project(upload), corpus)
+        else:
+            read_columns(upload.text(upload.only_file()), corpus, upload.where(upload.only_file()))
+        yield from ((document, {}) for document in corpus.documents)
+    _not_empty(corpus)
 
 
 def read_span_records(records: Iterable[PlacedRecord], name: str) -> SpanCorpus:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError, listed
-from ..formats.json_records import Record, looks_like_json, parse_records
-from ..formats.mmax2 import is_mmax2
+from ..formats.json_records import Record
 from ..formats.offsets import OffsetReader, objects
 from ..formats.opinion_json import read_opinions
-from ..formats.span_files import read_span_upload
+from ..formats.span_files import add_documents
 from ..formats.span_json import SpanCorpus
 from ..formats.upload import open_path
 from ..text.documents import Document
@@ -48,17 +47,10 @@ class Example:
 
 
 def read_examples(path: Path, warnings: list[str]) -> list[Example]:
-    """Any span file will do; JSON may add `opinions` and `polar_terms`."""
+    """Any span file will do; some formats add `opinions` and `polar_terms`."""
     upload = open_path(path)
-    text = "" if is_mmax2(upload) else upload.text(upload.only_file())
-    if looks_like_json(text):
-        corpus = SpanCorpus(upload.name)
-        examples = [
-            _example(corpus.add_record(*placed), placed[1]) for placed in parse_records(text, upload.name)
-        ]
-    else:
-        corpus = read_span_upload(upload)
-        examples = [_example(document, {}) for document in corpus.documents]
+    corpus = SpanCorpus(upload.name)
+    examples = [_example(document, record) for document, record in add_documents(upload, corpus)]
     warnings += corpus.warnings()
     examples = [example for example in examples if example.words]
     if not any(any(example.labels) for example in examples):

@@ -41,11 +41,10 @@ def _neighbours(settings: DecoderSettings, labels: Sequence[str]) -> Iterator[De
         changes: list[dict[str, object]] = [
             {"reach": round(min(0.85, max(0.15, settings.reach + sign * 0.1)), 2)},
             {"switch_cost": max(0.0, settings.switch_cost + sign * 0.5)},
-            *(
-                {"biases": {**settings.biases, x: round(settings.biases.get(x, 0) + sign * 0.4, 2)}}
-                for x in labels
-            ),
         ]
+        for label in labels:
+            bias = round(settings.biases.get(label, 0) + sign * 0.4, 2)
+            changes.append({"biases": {**settings.biases, label: bias}})
         yield from (settings.model_copy(update=change) for change in changes)
 
 

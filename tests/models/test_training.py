@@ -88,6 +88,13 @@ def test_an_encoder_learns_and_insists_on_its_base_model(train, tmp_path, monkey
         spanwerk.tag("Ich mag den Zug", model=model)
 
 
+def test_the_mean_of_two_runs_is_another_model_that_has_learned(train, tmp_path):
+    base = tiny_bert(tmp_path / "base")
+    one, two = (train("encoder", f"runs-{runs}", epochs=12, base=base, runs=runs) for runs in (1, 2))
+    assert read_card(one).version != read_card(two).version
+    assert_learned(two)
+
+
 @pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 2)])
 def test_a_student_learns_from_its_teacher_what_gold_does_not_show(train, tmp_path, system, epochs):
     teacher = train("bilstm", "teacher", epochs=3)

@@ -1,0 +1,83 @@
+"""A model's tags as Label Studio predictions."""
+
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+from ..errors import InputError, listed, quoted
+from ..formats.markup import Markup, mark_up
+from ..formats.opinion_json import read_opinions
+from ..formats.span_json import SpanCorpus
+from ..models.card import Card
+from ..models.tagger import Tagger
+from ..settings import Settings
+from ..tagging.limits import check_count, check_text
+from .config import LabellingConfig, read_config
+from .schemas import Prediction, PredictRequest, Task
+
+
+def version_of(name: str, card: Card) -> str:
+    return f"{name}@{card.version}"
+
+
+def predict(tagger: Tagger, request: PredictRequest, settings: Settings) -> list[Prediction]:
+    config = read_config(request.label_config, tagger.card.labels)
+    check_count(len(request.tasks), settings)
+    texts = [_text(task, config, f"Task {n}", settings) for n, task in enumerate(request.tasks, 1)]
+    predictions = []
+    for result in tagger.tag(texts):
+        document = SpanCorpus(tagger.name).add_record(tagger.name, result)
+        markup = mark_up(None, document.text, document.spans, read_opinions(result, document))
+        scores = [span["score"] for span in result["spans"]]
+        predictions.append(
+            Prediction(
+                result=list(_results(markup, config)),
+                score=round(fmean(scores), 3) if scores else None,
+                model_version=version_of(tagger.name, tagger.card),
+            )
+        )
+    return predictions
+
+
+def _text(task: Task, config: LabellingConfig, place: str, settings: Settings) -> str:
+    # A text file that was uploaded before the config named a field has this key.
+    text: Any = task.data.get(config.text_field, task.data.get("$undefined$"))
+    if text is None:
+        text = task.data
+        for step in config.text_field.split("."):
+            text = text.get(step) if isinstance(text, dict) else None
+    if not isinstance(text, str):
+        raise InputError(
+            "bad_document",
+            f"{place} has no text in {quoted(config.text_field)}. Its fields are {listed(task.data)}.",
+        )
+    check_text(text, place, settings)
+    return text
+
+
+def _results(markup: Markup, config: LabellingConfig) -> Iterator[dict[str, Any]]:
+    """Label Studio counts code points, as we do. Labels that the project lacks are left out."""
+    shown = {number: mark for number, mark in enumerate(markup.marks) if mark.label in config.labels}
+    for number, mark in shown.items():
+        ((start, end),) = mark.ranges
+        region = {"start": start, "end": end, "text": markup.text[start:end]}
+        choices = {"labels": config.labels[mark.label], "choices": config.polarities.get(mark.polarity or "")}
+        for kind, choice in choices.items():
+            if choice:
+                yield {
+                    "id": f"span{number}",
+                    "type": kind,
+                    "from_name": choice[0],
+                    "to_name": config.text_name,
+                    "value": {**region, kind: [choice[1]]},
+                }
+    # With one target every part belongs to it anyway, and arrows would only be in the annotator's way.
+    if len({target for target, _ in markup.links}) > 1:
+        for target, part in markup.links:
+            if target in shown and part in shown:
+                yield {
+                    "type": "relation",
+                    "from_id": f"span{target}",
+                    "to_id": f"span{part}",
+                    "direction": "right",
+                }

@@ -3,15 +3,13 @@
 from typing import Annotated, cast
 
 from fastapi import Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBasic, HTTPBearer
+from fastapi.security import HTTPBasic, HTTPBearer
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from .service import Caller, identify, require_admin, require_team
 
-_bearer = HTTPBearer(
-    auto_error=False, description="A team's token, or the admin token that the first start prints."
-)
+_bearer = HTTPBearer(auto_error=False)
 _basic = HTTPBasic(auto_error=False)
 
 
@@ -37,12 +35,16 @@ async def basic_password(request: Request) -> str | None:
         return None
 
 
-async def any_caller(
-    request: Request, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> Caller:
-    return await caller_with(request, credentials.credentials if credentials else None)
+class _CallerByToken(HTTPBearer):
+    """The scheme and the look-up in one: FastAPI takes as long over a dependency as we do over a reply."""
+
+    async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
+        return await caller_with(request, await bearer_token(request))
 
 
+any_caller = _CallerByToken(
+    scheme_name="HTTPBearer", description="A team's token, or the admin token that the first start prints."
+)
 AnyCaller = Annotated[Caller, Depends(any_caller)]
 
 

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..db.faults import overloaded
 from ..settings import Settings
-from .paths import PROBES, is_under
+from .paths import PROBES, is_job_upload, is_under
 from .problems import refusal
 
 SMALL_BODY = 4096  # bytes; tagging this much waits for a batch instead of a turn
@@ -16,7 +16,8 @@ SMALL_BODY = 4096  # bytes; tagging this much waits for a batch instead of a tur
 # Submissions are not here: a deadline must not pass while one waits.
 _ALWAYS_HEAVY = ("/score", "/ui/score", "/ui/posts")
 _HEAVY_UNLESS_SMALL = ("/tag", "/label-studio")
-_LARGEST_BODIES_WAITING = 8
+_LARGEST_BODIES_HELD = 8
+_FREE_BYTES = 2**20  # of each body, so that a few large ones cannot shut out all others
 
 
 class Turns:
@@ -25,26 +26,19 @@ class Turns:
     So one request computes at a time. Only when it takes long may the next start beside it.
     """
 
-    def __init__(self, most_bytes_waiting: int, patience: float = 0.5, most_at_once: int = 4) -> None:
-        self._room = most_bytes_waiting
+    def __init__(self, patience: float = 0.5, most_at_once: int = 4) -> None:
         self._patience = patience
         self._newest = asyncio.Semaphore(1)
         self._running = asyncio.Semaphore(most_at_once)
 
-    async def take(self, size: int) -> Callable[[], None]:
+    async def take(self) -> Callable[[], None]:
         """Gives the function that ends the turn."""
-        if size > self._room:
-            raise overloaded()
-        self._room -= size
+        await self._newest.acquire()
         try:
-            await self._newest.acquire()
-            try:
-                await self._running.acquire()
-            except asyncio.CancelledError:
-                self._newest.release()
-                raise
-        finally:
-            self._room += size
+            await self._running.acquire()
+        except asyncio.CancelledError:
+            self._newest.release()
+            raise
         is_newest = True
 
         def make_way() -> None:
@@ -65,13 +59,14 @@ class Turns:
 class OverloadGuard:
     """Counts a request until its reply starts, but not while we wait for its body.
 
-    Slow uploads and downloads therefore take nobody's place.
+    Slow uploads and downloads therefore take nobody's place. The bytes of a body count as they arrive.
     """
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self.app = app
         self.max_requests = settings.max_requests
-        self.turns = Turns(_LARGEST_BODIES_WAITING * settings.max_body_bytes)
+        self.turns = Turns()
+        self.room = _LARGEST_BODIES_HELD * settings.max_body_bytes
         self.at_work: set[object] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -90,7 +85,7 @@ class OverloadGuard:
 class _Visit:
     def __init__(self, guard: OverloadGuard, scope: Scope, receive: Receive, send: Send) -> None:
         self._guard, self._scope, self._receive, self._send = guard, scope, receive, send
-        self._size = 0
+        self._size = self._held = 0
         # Reading a body comes before the reply. Later, `receive` only listens for a disconnect.
         self._is_arriving = scope["method"] != "GET"
         self._end_turn: Callable[[], None] | None = None
@@ -101,6 +96,7 @@ class _Visit:
         self._guard.at_work.discard(self)
         message = await self._receive()
         self._size += len(message.get("body", b""))
+        self._hold_bytes()
         if message["type"] == "http.request" and not message.get("more_body"):
             self._is_arriving = False
             await self._start_work()
@@ -114,9 +110,21 @@ class _Visit:
     def leave(self) -> None:
         self._is_arriving = False
         self._guard.at_work.discard(self)
+        self._guard.room += self._held
+        self._held = 0
         if self._end_turn:
             self._end_turn()
             self._end_turn = None
+
+    def _hold_bytes(self) -> None:
+        more = self._size - _FREE_BYTES - self._held
+        # The upload of a job goes to disk.
+        if more <= 0 or is_job_upload(self._scope):
+            return
+        if more > self._guard.room:
+            raise overloaded()
+        self._guard.room -= more
+        self._held += more
 
     async def _start_work(self) -> None:
         """The body's last part is held back until its turn, since parsing it is part of the work."""
@@ -127,4 +135,4 @@ class _Visit:
         if is_under(self._scope, *_ALWAYS_HEAVY) or (
             self._size > SMALL_BODY and is_under(self._scope, *_HEAVY_UNLESS_SMALL)
         ):
-            self._end_turn = await guard.turns.take(self._size)
+            self._end_turn = await guard.turns.take()

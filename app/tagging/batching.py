@@ -1,7 +1,7 @@
-"""Lets small requests share a call of the model, which costs little more for thirty tweets than for a few."""
+"""Lets small requests share a call of the model, which costs far less than a call each."""
 
 import asyncio
-from collections import deque
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
@@ -12,17 +12,19 @@ from ..formats.results import Result
 from ..models.registry import Registry
 from ..models.tagger import Input, Tagger
 
-# Half of a crowd of 64 is answered and asks again while the other half is tagged.
-_TEXTS_AT_ONCE = 32
+# Larger batches share a call's fixed cost more widely, but leave less choice of texts that are alike.
+_TEXTS_AT_ONCE = 20
 _MODELS_AT_ONCE = 8
+_WORD = re.compile(r"https?://\S+|[@#]?\w+|[^\w\s]+")
 
 Tagged = tuple[Tagger, list[Result]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Order:
     inputs: Sequence[Input]
     threshold: float | None
+    length: int  # of the longest input
     answer: asyncio.Future[Tagged]
 
 
@@ -37,17 +39,17 @@ class Batcher:
         self._registry = registry
         self._on_batch = on_batch
         self._threads = ThreadPoolExecutor(_MODELS_AT_ONCE, "tagging")
-        self._queues: dict[str, deque[_Order]] = {}
+        self._queues: dict[str, list[_Order]] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
     async def tag(self, model: str | None, inputs: Sequence[Input], threshold: float | None) -> Tagged:
         name = self._registry.default if model is None else model
         loop = asyncio.get_running_loop()
         if name not in self._queues:
-            self._queues[name] = deque()
+            self._queues[name] = []
             # The task outlives this request, so it must not log under its id.
             self._tasks[name] = loop.create_task(self._work_off(name), context=Context())
-        order = _Order(inputs, threshold, loop.create_future())
+        order = _Order(inputs, threshold, max(map(_length, inputs), default=0), loop.create_future())
         self._queues[name].append(order)
         return await order.answer
 
@@ -88,16 +90,23 @@ class Batcher:
         return [self._tag_together(name, [order])[0] for order in orders]
 
 
-def _next_batch(queue: deque[_Order]) -> list[_Order]:
-    """The oldest order, and those after it with the same threshold. The others keep their places."""
-    orders, skipped = [queue.popleft()], []
-    size = len(orders[0].inputs)
-    while queue and size < _TEXTS_AT_ONCE:
-        order = queue.popleft()
-        if order.threshold == orders[0].threshold:
-            orders.append(order)
-            size += len(order.inputs)
-        else:
-            skipped.append(order)
-    queue.extendleft(reversed(skipped))
+def _next_batch(queue: list[_Order]) -> list[_Order]:
+    """The oldest order, and those with its threshold that are most like it in length.
+
+    A network pads a batch to its longest text, and among tweets taken as they come that doubles its work.
+    """
+    oldest, orders, size = queue[0], [], 0
+    alike = (order for order in queue if order.threshold == oldest.threshold)
+    for order in sorted(alike, key=lambda order: abs(order.length - oldest.length)):
+        orders.append(order)
+        size += len(order.inputs)
+        if size >= _TEXTS_AT_ONCE:
+            break
+    taken = set(orders)
+    queue[:] = [order for order in queue if order not in taken]
     return orders
+
+
+def _length(given: Input) -> int:
+    """Roughly in words. Tokenising is left to the model's thread."""
+    return len(_WORD.findall(given) if isinstance(given, str) else given)

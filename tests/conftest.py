@@ -1,16 +1,13 @@
 import os
-import secrets
 
-import psycopg
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
-from sqlalchemy import make_url
 
 from spanwerk.main import create_app
 from spanwerk.models.registry import Registry
 from spanwerk.settings import Settings
-from tests.support import ADMIN_TOKEN, require
+from tests.support import ADMIN_TOKEN, empty_database
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
@@ -30,18 +27,8 @@ def own_environment(tmp_path_factory):
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request, tmp_path):
-    """An empty database of each kind. On Postgres that is a schema, which is much quicker to make."""
-    if request.param == "sqlite":
-        yield f"sqlite:///{tmp_path}/spanwerk.db"
-        return
-    server = os.environ.get("TEST_POSTGRES_URL")
-    require(server, "needs Postgres: set TEST_POSTGRES_URL")
-    schema = f"test_{secrets.token_hex(8)}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE SCHEMA {schema}")
-        url = make_url(server).update_query_dict({"options": f"-csearch_path={schema}"})
-        yield url.render_as_string(hide_password=False)
-        connection.execute(f"DROP SCHEMA {schema} CASCADE")
+    with empty_database(request.param, tmp_path) as url:
+        yield url
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import SpanwerkError
-from . import analysis, convert, coref, jobs, models, reproduce, server, tag
+from . import analysis, backups, convert, coref, jobs, models, reproduce, server, tag
 from .boards import board_app
 from .compare import compare
 from .corpus import corpus_app
@@ -21,6 +21,8 @@ app = typer.Typer(
 for command in (
     server.serve,
     server.token,
+    backups.backup,
+    backups.restore,
     tag.tag,
     models.train,
     models.ensemble,

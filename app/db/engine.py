@@ -35,10 +35,6 @@ def open_database(settings: Settings) -> Database:
     except (DatabaseError, OSError) as error:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise UnavailableError("database_unavailable", f"Cannot open {url}: {cause}") from None
-    except CommandError as error:
-        raise UnavailableError(
-            "database_too_new", f"{url} was written by a later Spanwerk ({error}). Upgrade Spanwerk."
-        ) from None
     return sessionmaker(engine, expire_on_commit=False)
 
 
@@ -83,7 +79,13 @@ def migrate(engine: Engine, revision: str = "head") -> None:
         connection.exec_driver_sql(
             "BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
         )
-        command.upgrade(alembic_config(connection), revision)
+        try:
+            command.upgrade(alembic_config(connection), revision)
+        except CommandError as error:
+            raise UnavailableError(
+                "database_too_new",
+                f"The database was written by a later Spanwerk ({error}). Upgrade Spanwerk.",
+            ) from None
 
 
 def alembic_config(connection: Connection) -> Config:

@@ -8,8 +8,9 @@ TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
 serve: .venv/.installed
 	$(BIN)/spanwerk serve $(ARGS)
 
+# A file's tests stay in one process, since they share servers and trained models. ARGS="-n 0" uses only one.
 test: .venv/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

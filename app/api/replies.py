@@ -21,6 +21,6 @@ def download(name: str, content: bytes, media_type: str = "application/octet-str
 
 def file_replies(*media_types: str) -> dict[int | str, dict[str, Any]]:
     """The `responses` of a route that answers with a download."""
-    return {
-        200: {"content": {kind: {"schema": {"type": "string", "format": "binary"}} for kind in media_types}}
-    }
+    file, document = {"type": "string", "format": "binary"}, {"type": "object"}
+    content = {kind: {"schema": document if kind == "application/json" else file} for kind in media_types}
+    return {200: {"content": content}}

@@ -71,8 +71,8 @@ def polarity_accuracy(tagger: Tagger, examples: Sequence[Example]) -> tuple[int,
         if targets:
             cases.append((example.words, [(span, signs[span.start][0]) for span in targets]))
     outcomes = [
-        polarity_of(probabilities, tagger.heads, span.start, span.end) == (POSITIVE if sign > 0 else NEGATIVE)
-        for probabilities, (_, targets) in zip(
+        polarity_of(span, words, probabilities, tagger.heads) == (POSITIVE if sign > 0 else NEGATIVE)
+        for probabilities, (words, targets) in zip(
             tagger.probabilities([words for words, _ in cases]), cases, strict=True
         )
         for span, sign in targets

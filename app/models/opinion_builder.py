@@ -2,58 +2,79 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges, ranges_of
 from ..text.spans import SOURCE, TARGET, Span
 from .decoding import ScoredSpan
-from .heads import Floats, Heads
+from .heads import Floats, Heads, Words
 
 _POLAR_TERM_CUTOFF = 0.4
-_TERM_WEIGHT = 2.0
-_NEARNESS = np.exp(-np.arange(1, 41) / 8)  # by distance in words
+_TERM_WEIGHT = 3.0
+_FADING = math.exp(-1 / 8)  # of a polar term's weight, with each word between it and the target
+_FADING_AT_A_BREAK = 0.5
+_REACH = 40  # words, after which nothing is left of it
+_BREAKS = frozenset({",", ";", ".", "...", "…", "!", "?", "aber", "doch", "sondern"})
+_CUTS = _BREAKS | {"und"}
 _CONTEXT = 6  # words either side in which to look for a polar term, where the statement has only a target
 
 
 def build_opinions(
-    spans: Sequence[ScoredSpan], probabilities: Floats, heads: Heads, has_polarity: bool
+    spans: Sequence[ScoredSpan], words: Words, probabilities: Floats, heads: Heads, has_polarity: bool
 ) -> list[Opinion]:
     scores = dict(spans)
     opinions = []
-    for statement in _statements([span for span, _ in spans]):
-        extent = ranges_of(position for span in statement for position in range(span.start, span.end))
-        sources = [span for span in statement if span.label == SOURCE]
-        targets = [span for span in statement if span.label == TARGET]
-        terms = _polar_terms(statement, 1 - probabilities[:, heads.polar_term.start]) if has_polarity else ()
-        for target in targets:
-            source = min(sources, key=lambda span: abs(span.start - target.start), default=None)
-            polarity = polarity_of(probabilities, heads, target.start, target.end) if has_polarity else None
-            opinions.append(
-                Opinion(
-                    extent, (source[1:],) if source else (), (target[1:],), terms, polarity, scores[target]
-                )
-            )
+    for statement in _statements(list(scores)):
+        chances = 1 - probabilities[:, heads.polar_term.start]
+        for clause in _clauses(statement, words, chances) if has_polarity else [statement]:
+            extent = ranges_of(position for span in clause for position in range(span.start, span.end))
+            sources = [span for span in clause if span.label == SOURCE]
+            terms = _polar_terms(clause, chances) if has_polarity else ()
+            for target in (span for span in clause if span.label == TARGET):
+                nearest = min(sources, key=lambda span: abs(span.start - target.start), default=None)
+                source = (nearest[1:],) if nearest else ()
+                polarity = polarity_of(target, words, probabilities, heads) if has_polarity else None
+                opinions.append(Opinion(extent, source, (target[1:],), terms, polarity, scores[target]))
     return opinions
 
 
-def polarity_of(probabilities: Floats, heads: Heads, start: int, end: int) -> str:
-    """Of the opinion on the words from `start` to `end`."""
-    return POSITIVE if polarity_evidence(probabilities, heads, start, end) >= 0 else NEGATIVE
-
-
-def polarity_evidence(probabilities: Floats, heads: Heads, start: int, end: int) -> float:
-    """The log odds of "positive" at the target, plus the balance of the polar terms around it.
+def polarity_of(target: Span, words: Words, probabilities: Floats, heads: Heads) -> str:
+    """From the log odds of "positive" at the target, plus the balance of the polar terms around it.
 
     A corpus marks far more polar terms than opinions, so their head knows words that the other does not.
     """
+    _, start, end = target
     positive = float(probabilities[start:end, heads.polarity.start].mean())
     evidence = math.log((positive + 1e-3) / (1 - positive + 1e-3))
-    for side in (probabilities[:start][::-1], probabilities[end:]):
-        terms = side[: len(_NEARNESS), heads.polar_term]
-        evidence += _TERM_WEIGHT * float((terms[:, 1] - terms[:, 2]) @ _NEARNESS[: len(terms)])
-    return evidence
+    first, last = max(0, start - _REACH), min(len(words), end + _REACH)
+    terms = probabilities[first:last, heads.polar_term]
+    balances = (terms[:, 1] - terms[:, 2]).tolist()
+    for side in (range(start - 1, first - 1, -1), range(end, last)):
+        weight = _TERM_WEIGHT
+        for position in side:
+            weight *= _FADING * _FADING_AT_A_BREAK if words[position] in _BREAKS else _FADING
+            evidence += weight * balances[position - first]
+    return POSITIVE if evidence >= 0 else NEGATIVE
+
+
+def _clauses(statement: list[Span], words: Words, chances: Floats) -> Iterator[list[Span]]:
+    """Cut between two targets where each side has its own polar term: "Ich mag A, aber ich hasse B"."""
+    targets = [span for span in statement if span.label == TARGET]
+    start, end = statement[0].start, statement[-1].end
+    terms = [p for p in range(start, end) if chances[p] >= _POLAR_TERM_CUTOFF] if len(targets) > 1 else []
+    bounds = [start]
+    for before, after in pairwise(targets):
+        for cut in (p for p in range(before.end, after.start) if words[p] in _CUTS):
+            if bisect_left(terms, bounds[-1]) < bisect_left(terms, cut) < len(terms):
+                bounds.append(cut)
+                break
+    for first, last in pairwise([*bounds, end]):
+        yield [
+            Span(span.label, max(span.start, first), min(span.end, last))
+            for span in statement
+            if span.start < last and span.end > first
+        ]
 
 
 def _statements(spans: Sequence[Span]) -> list[list[Span]]:

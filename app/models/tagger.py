@@ -64,7 +64,7 @@ class Tagger:
         texts = [[token.text for token in tokens] for _, tokens in batch]
         worth_tagging = [has_content(words) for words in texts]
         analyses = self._analyse(list(compress(texts, worth_tagging)))
-        for (text, tokens), is_tagged in zip(batch, worth_tagging, strict=True):
+        for (text, tokens), words, is_tagged in zip(batch, texts, worth_tagging, strict=True):
             if not is_tagged:
                 yield result_record(text, tokens, [], [])
                 continue
@@ -75,7 +75,7 @@ class Tagger:
             ]
             spans = select(visible, threshold, decoder.needs_target)
             yield result_record(
-                text, tokens, spans, build_opinions(spans, columns, heads, self.card.has_polarity)
+                text, tokens, spans, build_opinions(spans, words, columns, heads, self.card.has_polarity)
             )
 
     def _analyse(self, texts: Sequence[Words]) -> Iterator[tuple[Floats, list[ScoredSpan]]]:

@@ -16,7 +16,7 @@ from spanwerk.models.decoding import best_paths
 from spanwerk.models.heads import Heads
 from spanwerk.models.opinion_builder import build_opinions
 from spanwerk.models.progress import Progress
-from spanwerk.text.spans import Span
+from spanwerk.text.spans import Span, runs
 
 lengths = st.lists(st.integers(1, 5), min_size=1, max_size=3)
 
@@ -81,7 +81,7 @@ def test_windows_cover_a_text_exactly(words, times):
 
 
 def test_each_target_gets_the_parts_of_its_own_statement():
-    # Ich mag A , aber | B nervt | sagt C
+    words = ["Ich", "mag", "A", ",", "aber", "B", "nervt", "sagt", "C"]
     heads = Heads(("sentiment", "source", "target"))
     spans = [
         ("source", 0, 1),
@@ -95,8 +95,26 @@ def test_each_target_gets_the_parts_of_its_own_statement():
     probabilities[:, heads.polar_term.start] = [1, 0.1, 1, 1, 1, 1, 0.9, 1, 1]
     probabilities[:3, heads.polarity.start] = 1
     assert build_opinions(
-        [(Span(*span), 0.5) for span in spans], probabilities, heads, has_polarity=True
+        [(Span(*span), 0.5) for span in spans], words, probabilities, heads, has_polarity=True
     ) == [
         (((0, 3),), ((0, 1),), ((2, 3),), ((1, 2),), "positive", 0.5),
         (((5, 7), (8, 9)), ((8, 9),), ((5, 6),), ((6, 7),), "negative", 0.5),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("mag A , aber hasse B", [("mag A", "positive"), (", aber hasse B", "negative")]),
+        ("mag A und hasse B", [("mag A", "positive"), ("und hasse B", "negative")]),
+        ("mag A , B", [("mag A , B", "positive")] * 2),
+        ("A und B hasse", [("A und B hasse", "negative")] * 2),
+    ],
+)
+def test_a_statement_is_cut_only_where_each_target_has_its_own_polar_term(text, expected):
+    heads, words = Heads(("sentiment", "source", "target")), text.split()
+    probabilities = np.full((len(words), heads.width), 0.5, np.float32)
+    probabilities[:, heads.polar_term] = np.eye(3)[[{"mag": 1, "hasse": 2}.get(word, 0) for word in words]]
+    spans = [(span, 0.5) for span in runs("target" if word.isupper() else "sentiment" for word in words)]
+    opinions = build_opinions(spans, words, probabilities, heads, has_polarity=True)
+    assert [(" ".join(words[slice(*o.sentiment[0])]), o.polarity) for o in opinions] == expected

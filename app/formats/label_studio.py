@@ -1,6 +1,6 @@
 """Label Studio's JSON export as documents."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -45,6 +45,8 @@ def read_label_studio(
         )
     field = _text_field([(task["data"], results) for _, task, results in chosen], name)
     for place, task, results in chosen:
+        if not isinstance(task["data"].get(field), str):
+            raise InputError("bad_document", f"{place} has no text in {quoted(field)}.")
         data = {key.lower(): value for key, value in task["data"].items()}
         key = read_id(data, place, *ID_COLUMNS) or read_id(task, place, "id")
         yield place, markup_record(_markup(key, task["data"][field], results, place))
@@ -52,20 +54,26 @@ def read_label_studio(
 
 def _text_field(tasks: Sequence[tuple[Record, list[Record]]], name: str) -> str:
     """The export does not say which field was shown, but each region repeats its words."""
-    fields = [key for key in tasks[0][0] if all(isinstance(data.get(key), str) for data, _ in tasks)]
+    fields = list(dict.fromkeys(key for data, _ in tasks for key in data if isinstance(data[key], str)))
     quotes = [
         (data, words)
         for data, results in tasks
         for result in results
         if isinstance(result.get("value"), Mapping) and isinstance(words := result["value"].get("text"), str)
     ]
-    fit = {key: sum(_comparable(words) in _comparable(data[key]) for data, words in quotes) for key in fields}
-    best = [key for key in fields if fit[key] == max(fit.values())]
+    fit = Counter(
+        key
+        for data, words in quotes
+        for key, value in data.items()
+        if isinstance(value, str) and _comparable(words) in _comparable(value)
+    )
+    most = max(fit.values(), default=0)
+    best = [key for key in fields if fit[key] == most]
     usual = [key for column in TEXT_COLUMNS for key in best if key.lower() == column]
     if not usual and len(best) != 1:
         raise InputError(
             "bad_document",
-            f"{name}: cannot tell which of the fields {listed(tasks[0][0])} is the text. Name it `text`.",
+            f"{name}: cannot tell which of the fields {listed(fields)} is the text. Name it `text`.",
         )
     return (usual or best)[0]
 

@@ -67,6 +67,11 @@ def test_the_text_is_the_field_that_the_regions_quote():
         ([task({"result": [{"type": "labels", "value": {}}]})], "bad_document", "labels"),
         ([task({"result": []}, data={"a": "x", "b": "y"})], "bad_document", "which of the fields"),
         ([{"text": TEXT, "label": [], "annotator": 1, "annotation_id": 1}], "bad_document", "JSON-MIN"),
+        (
+            [task({"result": []}, data={"text": None}), task({"result": RESULT})],
+            "bad_document",
+            "1 has no text",
+        ),
         ([task()], "no_documents", "submitted"),
     ],
 )

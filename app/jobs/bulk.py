@@ -5,9 +5,9 @@ however many workers at once, each post is therefore in the result exactly once.
 """
 
 import io
-import threading
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import orjson
 from sqlalchemy import delete, exists, select
@@ -24,12 +24,12 @@ from .post_files import PostFile, parse_post
 from .service import require_room
 from .states import Workplace
 
-# A repeated step relies on cutting the file at the same places.
 CHUNK_POSTS = 1_000
 _CHUNK_BYTES = 2**20
 
 # A worker holds two chunks, so that it need not wait for the queue between them, and tags one.
-_tagging = threading.Lock()
+# Each further thread that ran a model would keep a heap and a team of torch's threads of its own.
+_tagging = ThreadPoolExecutor(1, "chunks")
 
 
 def submit_tagging(place: Workplace, caller: Caller, form: TaggingUpload) -> Job:
@@ -47,6 +47,8 @@ def submit_tagging(place: Workplace, caller: Caller, form: TaggingUpload) -> Job
     PostFile(name, options, place.settings).check_start(blocks_of(form.posts.file))
     form.posts.file.seek(0)
     job = states.new_job(caller, "tag", name, options)
+    # A repeated step must cut the file at the same places, also in a release that prefers others.
+    job.plan = {"chunk_posts": CHUNK_POSTS, "chunk_bytes": _CHUNK_BYTES}
     return store_with_files(place.database, job, {"posts": form.posts.file})
 
 
@@ -55,19 +57,20 @@ def split_file(place: Workplace, job_id: str) -> list[int]:
     job = states.start(place.database, job_id, "Reading the file")
     if job.total is None:
         _store_chunks(place, job)
-    with place.database() as session:
-        return list(session.scalars(select(JobChunk.number).filter_by(job_id=job_id).order_by("number")))
+    with states.changing(place.database, job_id) as (session, _):
+        left = session.scalars(select(JobChunk.number).filter_by(job_id=job_id).order_by("number")).all()
+    if not left:
+        raise RuntimeError("The last chunk did not end its job")
+    return list(left)
 
 
 def tag_chunk(place: Workplace, job_id: str, number: int) -> None:
-    with _tagging:
-        job = states.read_open(place.database, job_id)
-        with place.database() as session:
-            content = session.scalar(select(JobChunk.content).filter_by(job_id=job_id, number=number))
-        if content is None:
-            return
-        lines = zlib.decompress(content).splitlines()
-        outputs, opinions = _tag(place, job, number, lines)
+    with place.database() as session:
+        content = session.scalar(select(JobChunk.content).filter_by(job_id=job_id, number=number))
+    if content is None:
+        return
+    lines = zlib.decompress(content).splitlines()
+    outputs, opinions = _tagging.submit(_tag, place, job_id, number, lines).result()
     with states.changing(place.database, job_id) as (session, job):
         taken = delete(JobChunk).filter_by(job_id=job_id, number=number).returning(JobChunk.number)
         if session.scalar(taken) is None:
@@ -81,7 +84,8 @@ def tag_chunk(place: Workplace, job_id: str, number: int) -> None:
 
 def _store_chunks(place: Workplace, job: Job) -> None:
     file = PostFile(job.subject, job.options, place.settings)
-    for number, chunk in enumerate(_chunks(file.lines(stored_file(place.database, job.id, "posts")))):
+    lines = file.lines(stored_file(place.database, job.id, "posts"))
+    for number, chunk in enumerate(_chunks(lines, job.plan["chunk_posts"], job.plan["chunk_bytes"])):
         content = zlib.compress(chunk, 1)
         with states.changing(place.database, job.id) as (session, current):
             if current.total is not None:
@@ -93,23 +97,24 @@ def _store_chunks(place: Workplace, job: Job) -> None:
     with states.changing(place.database, job.id) as (session, current):
         if current.total is None:
             current.stage, current.total = "Tagging", file.count
-            current.plan = {"columns": list(file.columns), "opinions": 0}
+            current.plan = current.plan | {"columns": list(file.columns), "opinions": 0}
 
 
-def _chunks(lines: Iterator[bytes]) -> Iterator[bytes]:
+def _chunks(lines: Iterator[bytes], most_posts: int, most_bytes: int) -> Iterator[bytes]:
     chunk, size = [], 0
     for line in lines:
         chunk.append(line)
         size += len(line)
-        if len(chunk) == CHUNK_POSTS or size >= _CHUNK_BYTES:
+        if len(chunk) == most_posts or size >= most_bytes:
             yield b"".join(chunk)
             chunk, size = [], 0
     if chunk:
         yield b"".join(chunk)
 
 
-def _tag(place: Workplace, job: Job, number: int, lines: list[bytes]) -> tuple[list[JobOutput], int]:
+def _tag(place: Workplace, job_id: str, number: int, lines: list[bytes]) -> tuple[list[JobOutput], int]:
     """Both formats are written here, so that a download costs the server next to nothing."""
+    job = states.read_open(place.database, job_id)
     tagger = place.registry.get(job.options["model"])
     if tagger.card.version != job.options["model_version"]:
         raise ConflictError(

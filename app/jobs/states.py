@@ -40,19 +40,6 @@ class StoppedError(Exception):
     """Training was asked to stop, as when a machine shuts down. It is no fault of the job's."""
 
 
-def internal_fault() -> SpanwerkError:
-    return SpanwerkError(
-        "internal_error", "The job failed by a fault in Spanwerk. The worker's log says where."
-    )
-
-
-def lost_workers(times: int) -> SpanwerkError:
-    return SpanwerkError(
-        "worker_lost",
-        f"Workers stopped more than {times} times at one place in this job. They may lack the memory for it.",
-    )
-
-
 def owner_of(caller: Caller) -> str:
     return "admin" if caller.is_admin else "anonymous" if caller.team_id is None else "team"
 

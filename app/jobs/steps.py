@@ -46,4 +46,4 @@ def attempt(place: Workplace, step: Callable[..., T], job_id: str, *arguments: i
                 fault = error
             else:
                 _log.exception("A job failed")
-                fault = states.internal_fault()
+                fault = SpanwerkError("internal_error", "Spanwerk has a fault. The worker's log says where.")

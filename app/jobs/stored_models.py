@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -14,12 +15,9 @@ from sqlalchemy.orm import Session
 from ..db.engine import Database
 from ..db.tables import StoredModel, StoredModelBlock
 from ..errors import ConflictError, NotFoundError, quoted
-from ..formats.upload import open_path
 from ..models.card import CARD_FILE, damaged
 from .blocks import blocks_of
 from .forms import MODEL_NAME
-
-_STORED_SIZE = 2**40
 
 
 class StoredModels:
@@ -49,20 +47,16 @@ class StoredModels:
     def _unpack(self, model_id: str, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            archive, draft = Path(scratch, "archive"), Path(scratch, "draft")
-            with archive.open("wb") as file:
-                file.writelines(archive_of(self._database, model_id)[1])
-            try:
-                files = open_path(archive, _STORED_SIZE).files
-            except ValueError:
-                raise damaged(folder, "its copy in the database cannot be unpacked") from None
-            draft.mkdir()
-            for name, content in files.items():
-                (draft / name).write_bytes(content)
+            with tempfile.TemporaryFile(dir=scratch) as archive:
+                archive.writelines(archive_of(self._database, model_id)[1])
+                try:
+                    zipfile.ZipFile(archive).extractall(scratch)
+                except (zipfile.BadZipFile, zlib.error):
+                    raise damaged(folder, "its copy in the database cannot be unpacked") from None
             if folder.is_dir() and not (folder / CARD_FILE).is_file():
                 shutil.rmtree(folder, ignore_errors=True)
             try:
-                draft.rename(folder)
+                Path(scratch, folder.name).rename(folder)
             except OSError:
                 if not (folder / CARD_FILE).is_file():  # otherwise another process was quicker
                     raise

@@ -6,6 +6,7 @@ from itertools import islice
 from dbos import DBOS
 
 from ..db.engine import Database
+from ..errors import SpanwerkError
 from . import states, workflows
 from .heartbeats import Watch
 
@@ -41,13 +42,32 @@ def take_over(watch: Watch) -> None:
         _log.warning("Took over from workers that are gone", extra={"fields": fields})
 
 
-def fail_abandoned(database: Database) -> None:
-    """A job that DBOS has given up on must not look busy for ever."""
-    for workflow in workflows.find(status=[_GIVEN_UP, "ERROR", "CANCELLED"], app_version=workflows.VERSION):
-        fault = states.internal_fault()
-        if workflow.status == _GIVEN_UP:
-            fault = states.lost_workers(workflows.MOST_TAKEOVERS)
+def resume_dropped(worker_id: str, suspects: set[str]) -> set[str]:
+    """DBOS leaves a workflow pending if it cannot store its end, as on a full disk. Gives the next suspects.
+
+    One look proves nothing: a workflow is also pending just before it runs, and just after.
+    """
+    own = workflows.find(status="PENDING", executor_id=worker_id)
+    idle = {
+        found.workflow_id: found.queue_name for found in own if found.workflow_id not in workflows.running
+    }
+    for workflow_id in suspects.intersection(idle):
+        DBOS.resume_workflow(workflow_id, queue_name=idle[workflow_id])
+    return idle.keys() - suspects
+
+
+def revive_stalled(database: Database) -> None:
+    """No job may look busy while nothing is left to run for it. Once it is forgotten, it starts again."""
+    for workflow in workflows.find(status=_GIVEN_UP, app_version=workflows.VERSION):
+        fault = SpanwerkError(
+            "worker_lost",
+            f"Workers stopped more than {workflows.MOST_TAKEOVERS} times at one place in this job. "
+            "They may lack the memory for it.",
+        )
         states.fail(database, workflows.job_id_of(workflow.workflow_id), fault)
+    for parent in workflows.find(has_parent=False, status=["SUCCESS", "ERROR", "CANCELLED"]):
+        if not workflows.find(workflow_id_prefix=parent.workflow_id, status=["ENQUEUED", "PENDING"], limit=1):
+            _forget(parent.workflow_id)
 
 
 def _forget(workflow_id: str) -> None:

@@ -22,6 +22,7 @@ from . import heartbeats, states, sweeps, workflows
 from .children import join_parent
 from .leftovers import clear_cache
 from .states import Workplace
+from .steps import RETRY_AFTER
 from .stored_models import StoredModels
 
 _LOOK_EVERY = 0.25  # seconds
@@ -45,7 +46,7 @@ def run_worker(settings: Settings, most_idle_seconds: float = math.inf) -> NoRet
     with place.registry.using(StoredModels(database, settings.data_dir)):
         workflows.launch(place, worker_id)
         _log.info("The worker is ready", extra={"fields": {"worker": worker_id}})
-        _sweep(place, interval, most_idle_seconds)
+        _sweep(place, worker_id, interval, most_idle_seconds)
 
 
 def _live(database: Database, worker_id: str, interval: float) -> NoReturn:
@@ -59,18 +60,19 @@ def _live(database: Database, worker_id: str, interval: float) -> NoReturn:
     os._exit(0)
 
 
-def _sweep(place: Workplace, interval: float, most_idle_seconds: float) -> NoReturn:
-    watch, jobs = heartbeats.Watch(place.database), dict[str, str]()
+def _sweep(place: Workplace, worker_id: str, interval: float, most_idle_seconds: float) -> NoReturn:
+    watch, jobs, suspects = heartbeats.Watch(place.database), dict[str, str](), set[str]()
     due = last_busy = time.monotonic()
     while True:
-        pause = interval
+        pause = RETRY_AFTER
         with _surviving("A sweep failed"):
             earlier, jobs = jobs, states.open_jobs(place.database)
             if jobs != earlier or time.monotonic() >= due:
                 sweeps.match_jobs(place.database)
             if time.monotonic() >= due:
                 sweeps.take_over(watch)
-                sweeps.fail_abandoned(place.database)
+                suspects = sweeps.resume_dropped(worker_id, suspects)
+                sweeps.revive_stalled(place.database)
                 clear_cache(place.database, place.settings)
                 due = time.monotonic() + interval
             pause = min(interval, _LOOK_EVERY)

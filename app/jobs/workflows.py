@@ -3,6 +3,8 @@
 Arguments and results are ids and numbers. Users' text stays in our tables, where deleting a job finds it.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
@@ -24,6 +26,7 @@ _CHUNKS = "chunks"
 _QUEUES = {"tag": 2, "train": 1, "rescore": 1, _CHUNKS: 2}
 
 _place: Workplace
+running: set[str] = set()  # the workflows that this process is really working on
 
 
 def launch(place: Workplace, worker_id: str) -> None:
@@ -69,7 +72,18 @@ def find(**filters: Any) -> list[WorkflowStatus]:
     return DBOS.list_workflows(load_input=False, load_output=False, **filters)
 
 
+@contextmanager
+def _noted_as_running() -> Iterator[None]:
+    workflow_id = str(DBOS.workflow_id)
+    running.add(workflow_id)
+    try:
+        yield
+    finally:
+        running.discard(workflow_id)
+
+
 @DBOS.workflow(name="job", max_recovery_attempts=MOST_TAKEOVERS)
+@_noted_as_running()
 def _run_job(job_id: str, kind: str) -> None:
     for number in _first_step(job_id, kind):
         # Low numbers go first, so a small file does not wait for the end of a large one.
@@ -78,6 +92,7 @@ def _run_job(job_id: str, kind: str) -> None:
 
 
 @DBOS.workflow(name="chunk", max_recovery_attempts=MOST_TAKEOVERS)
+@_noted_as_running()
 def _run_chunk(job_id: str, number: int) -> None:
     _tag_chunk(job_id, number)
 

@@ -1,16 +1,13 @@
 """Jobs in a test's own process, without DBOS, and workers as real processes."""
 
 import json
-import os
-import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 from spanwerk.jobs.bulk import tag_chunk
 from spanwerk.jobs.states import Workplace
 from spanwerk.jobs.steps import FIRST_STEPS, attempt
-from tests.support import ADMIN, ADMIN_TOKEN
+from tests.support import ADMIN, ADMIN_TOKEN, running_process, wait_until
 
 TEXTS = [
     "Ich finde den neuen Papst wirklich sympathisch :)",
@@ -67,7 +64,7 @@ def results(client, job):
 
 
 def assert_each_post_once(client, job, count):
-    expected = client.post("/tag", json={"texts": TEXTS, "model": "crf"}).json()["results"]
+    expected = client.post("/tag", json={"texts": TEXTS, "model": job["options"]["model"]}).json()["results"]
     rows = results(client, job)
     assert [row["id"] for row in rows] == [str(number + 1) for number in range(count)]
     assert all(row == {**expected[n % len(TEXTS)], "id": row["id"]} for n, row in enumerate(rows))
@@ -77,16 +74,8 @@ def assert_each_post_once(client, job, count):
     assert download(client, job, format="csv").text.count("\n") == 1 + opinions
 
 
-def until(condition, patience=180):
-    deadline = time.monotonic() + patience
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
-    return value
-
-
 def until_ended(client, job):
-    until(lambda: read(client, job).get("finished_at"))
+    wait_until(lambda: read(client, job).get("finished_at"))
     return read(client, job)
 
 
@@ -101,12 +90,10 @@ def environment(database_url, folder, **settings):
 def running_worker(database_url, folder, **settings):
     """`spanwerk worker` as on a machine of its own. Its log is `folder / "log"`."""
     folder.mkdir(exist_ok=True)
-    env = os.environ | environment(database_url, folder, **settings)
-    with (folder / "log").open("w") as log:
-        worker = subprocess.Popen([sys.executable, "-m", "spanwerk", "worker"], stderr=log, env=env)
-    try:
-        yield worker
-    finally:
-        worker.kill()
-        worker.wait()
-        print((folder / "log").read_text())
+    env = environment(database_url, folder, **settings)
+    with running_process(folder / "log", [sys.executable, "-m", "spanwerk", "worker"], env) as worker:
+        try:
+            yield worker
+        finally:
+            worker.kill()
+            print((folder / "log").read_text())

@@ -1,17 +1,21 @@
 """Workers as real processes, with DBOS."""
 
+import io
 import json
 import os
 import signal
 
-import httpx
 import pytest
+from dbos import DBOS
 from filelock import FileLock
 from sqlalchemy import func, select, text
 
 from spanwerk.db.tables import JobWorker
 from spanwerk.jobs import bulk
-from tests.jobs.cluster import own_postgres
+from spanwerk.jobs.stored_models import pack_model, store_model
+from spanwerk.models.progress import Progress
+from spanwerk.models.recipe import Recipe
+from spanwerk.models.training import train_model
 from tests.jobs.support import (
     TEXTS,
     assert_each_post_once,
@@ -21,26 +25,50 @@ from tests.jobs.support import (
     running_worker,
     send,
     send_training,
-    until,
     until_ended,
     workplace,
 )
-from tests.support import ADMIN, run_command, running_server
+from tests.production.support import own_postgres
+from tests.support import run_command, running_server, wait_until
 
-COUNT = 4000
+COUNT = 1000
 NO_TIMEOUT = {"worker_timeout": 3600}
+LOSES = """
+CREATE TRIGGER lose_{priority} AFTER INSERT ON workflow_status
+WHEN NEW.priority = {priority} AND (SELECT count(*) FROM job_chunks) > 1 BEGIN
+    UPDATE workflow_status SET status = '{status}', executor_id = (SELECT id FROM job_workers)
+    WHERE workflow_uuid = NEW.workflow_uuid;
+END
+"""
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
-def start_job(client, monkeypatch):
-    """Split here, into small chunks, so that a short job is in its middle for long.
+@pytest.fixture(scope="module")
+def small_model(tmp_path_factory, registry):
+    """It loads in no time, unlike those that are shipped."""
+    folder = tmp_path_factory.mktemp("small")
+    spans = [{"label": "sentiment", "start": 35, "end": 46}, {"label": "target", "start": 10, "end": 25}]
+    corpus = folder / "corpus.jsonl"
+    corpus.write_text(f"{json.dumps({'text': TEXTS[0], 'spans': spans})}\n" * 20)
+    recipe = Recipe("crf", corpus, corpus, epochs=20)
+    train_model(recipe, folder / "small", registry, folder, "test", Progress(quiet=True))
+    return folder / "small"
 
-    Workers then find a running job that DBOS has never heard of, as after a move to another database.
-    """
-    monkeypatch.setattr(bulk, "CHUNK_POSTS", 200)
-    job = send(client, posts(COUNT)).json()
-    bulk.split_file(workplace(client), job["id"])
-    return job
+
+@pytest.fixture
+def client(client, small_model):
+    """Workers get the model through the database alone."""
+    archive = io.BytesIO()
+    pack_model(small_model, archive)
+    with client.app.state.database.begin() as session:
+        store_model(session, "0" * 32, "small", archive)
+    return client
+
+
+def start_job(client, monkeypatch):
+    """With small chunks, a short job is in its middle for long."""
+    monkeypatch.setattr(bulk, "CHUNK_POSTS", 50)
+    return send(client, posts(COUNT), model="small").json()
 
 
 def done(client, job):
@@ -52,18 +80,26 @@ def ask(client, query):
         return session.scalars(text(query) if isinstance(query, str) else query).all()
 
 
+def freeze_at_work(client, worker):
+    """Whether it has work in hand. If so, it stays frozen."""
+    worker.send_signal(signal.SIGSTOP)
+    if ask(client, "SELECT 1 FROM workflow_status WHERE status = 'PENDING'"):
+        return True
+    worker.send_signal(signal.SIGCONT)
+    return False
+
+
 def test_another_worker_finishes_the_job_of_one_that_was_killed(client, database_url, tmp_path, monkeypatch):
     job = start_job(client, monkeypatch)
     with running_worker(database_url, tmp_path / "first") as first:
-        until(lambda: done(client, job))
+        wait_until(lambda: done(client, job) and freeze_at_work(client, first))
         first.kill()
     assert done(client, job) < COUNT
-    assert ask(client, "SELECT 1 FROM workflow_status WHERE status = 'PENDING'")
     assert ask(client, "SELECT DISTINCT serialization FROM workflow_status") == ["portable_json"]
     assert ask(client, "SELECT DISTINCT application_version FROM workflow_status") == ["1"]
     with running_worker(database_url, tmp_path / "second"):
         until_ended(client, job)
-        until(lambda: not ask(client, "SELECT 1 FROM workflow_status"))
+        wait_until(lambda: not ask(client, "SELECT 1 FROM workflow_status"))
         assert ask(client, select(func.count(JobWorker.id))) == [1]
     assert_each_post_once(client, job, COUNT)
     log = (tmp_path / "second/log").read_text()
@@ -73,11 +109,28 @@ def test_another_worker_finishes_the_job_of_one_that_was_killed(client, database
 def test_sigterm_hands_a_job_on_without_the_timeout(client, database_url, tmp_path, monkeypatch):
     job = start_job(client, monkeypatch)
     with running_worker(database_url, tmp_path / "first", **NO_TIMEOUT) as first:
-        until(lambda: done(client, job))
+        wait_until(lambda: done(client, job) and freeze_at_work(client, first))
         first.terminate()
+        first.send_signal(signal.SIGCONT)
         assert first.wait(120) == 0
     assert done(client, job) < COUNT
     with running_worker(database_url, tmp_path / "second", **NO_TIMEOUT):
+        until_ended(client, job)
+    assert_each_post_once(client, job, COUNT)
+
+
+@on_sqlite
+def test_a_job_goes_on_whatever_dbos_has_lost_of_it(client, database_url, tmp_path, monkeypatch):
+    job = start_job(client, monkeypatch)
+    # As after a move to another database: the job is half done, and DBOS has never heard of it.
+    for number in bulk.split_file(workplace(client), job["id"])[:3]:
+        bulk.tag_chunk(workplace(client), job["id"], number)
+    # Two workflows never run: one seems to have failed, and one to be with the worker.
+    DBOS.migrate(database_url)
+    with client.app.state.database.begin() as session:
+        for priority, status in ((5, "ERROR"), (6, "PENDING")):
+            session.execute(text(LOSES.format(priority=priority, status=status)))
+    with running_worker(database_url, tmp_path / "worker"):
         until_ended(client, job)
     assert_each_post_once(client, job, COUNT)
 
@@ -90,19 +143,19 @@ class TestOwnPostgres:
 
     @pytest.fixture
     def database_url(self, postgres):
-        return postgres[0]
+        return postgres.url
 
     def test_two_workers_outlive_its_crash(self, client, postgres, tmp_path, monkeypatch):
-        url, control = postgres
+        url = postgres.url
         logs = [tmp_path / "first/log", tmp_path / "second/log"]
         with running_worker(url, logs[0].parent) as first, running_worker(url, logs[1].parent) as second:
-            until(lambda: all("is ready" in log.read_text() for log in logs))
+            wait_until(lambda: all("is ready" in log.read_text() for log in logs))
             job = start_job(client, monkeypatch)
-            until(lambda: done(client, job))
-            control("stop", "--mode", "immediate")
-            until(lambda: all("The database failed" in log.read_text() for log in logs))
+            wait_until(lambda: done(client, job))
+            postgres.stop("immediate")
+            wait_until(lambda: all("The database failed" in log.read_text() for log in logs))
             assert read(client, job)["code"] == "database_unavailable"
-            control("start")
+            postgres.start()
             until_ended(client, job)
             assert (first.poll(), second.poll()) == (None, None)
         assert_each_post_once(client, job, COUNT)
@@ -117,31 +170,28 @@ def test_a_trainer_ends_with_its_worker_and_a_job_that_keeps_killing_workers_fai
         environment(database_url, tmp_path),
     )
     with running_worker(database_url, tmp_path / "first"):
-        until(lambda: read(client, job)["progress"]["stage"] not in ("", "Starting"))
+        wait_until(lambda: read(client, job)["progress"]["stage"] not in ("", "Starting"))
         lock = FileLock(tmp_path / "first/cache/training" / job["id"] / "model/.lock")
         assert run_command("worker", "--check", env=env | {"SPANWERK_WORKER_TIMEOUT": "600"}).returncode == 0
     with lock.acquire(timeout=120), client.app.state.database.begin() as session:
         session.execute(text("UPDATE workflow_status SET recovery_attempts = 100"))
     with running_worker(database_url, tmp_path / "first") as second:
         assert until_ended(client, job)["error"]["code"] == "worker_lost"
-        until(lambda: not list(tmp_path.glob("first/cache/training/*")))
+        wait_until(lambda: not list(tmp_path.glob("first/cache/training/*")))
         second.terminate()
         second.wait(120)
     assert run_command("worker", "--check", env=env).returncode == 1
 
 
 @on_sqlite
-def test_a_server_starts_its_worker_for_a_job_and_again_after_a_crash(database_url, tmp_path):
+def test_a_server_starts_its_worker_for_a_job_and_again_after_a_crash(client, database_url, tmp_path):
     def workers():
         lines = [line for line in (tmp_path / "log").read_text().splitlines() if "worker is ready" in line]
         return [json.loads(line)["process"] for line in lines]
 
-    with (
-        running_server(tmp_path / "log", env=environment(database_url, tmp_path)) as url,
-        httpx.Client(base_url=url, timeout=120) as client,
-    ):
-        job = send(client, posts(1500), headers=ADMIN).json()
-        os.kill(until(workers)[0], signal.SIGKILL)
+    with running_server(tmp_path / "log", env=environment(database_url, tmp_path / "server")):
+        job = send(client, posts(1500), model="small").json()
+        os.kill(wait_until(workers)[0], signal.SIGKILL)
         until_ended(client, job)
         assert_each_post_once(client, job, 1500)
     with pytest.raises(ProcessLookupError):

@@ -2,7 +2,7 @@ import csv
 import gzip
 import io
 import json
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -19,12 +19,11 @@ from tests.jobs.support import (
     read,
     results,
     send,
-    until,
     work_off,
     workplace,
 )
 from tests.leaderboards.support import add_team
-from tests.support import ADMIN, assert_problem
+from tests.support import ADMIN, assert_problem, wait_until
 
 PAST_THE_FIRST_LOOK = posts(2000)
 
@@ -69,7 +68,7 @@ def test_steps_that_are_repeated_and_out_of_order_give_each_post_once(client):
 
 def test_two_workers_on_one_chunk_store_it_once(client, monkeypatch):
     reply = send(client, posts(10))
-    monkeypatch.setattr(bulk, "_tagging", nullcontext())
+    monkeypatch.setattr(bulk, "_tagging", ThreadPoolExecutor(2))
     once_while_tagging(monkeypatch, lambda: bulk.tag_chunk(workplace(client), reply.json()["id"], 0))
     assert_each_post_once(client, work_off(client, reply), 10)
 
@@ -176,6 +175,6 @@ def test_only_old_anonymous_jobs_expire(client, make_client):
     with client.app.state.database.begin() as session:
         session.execute(update(Job).where(Job.id != recent).values(created_at=now() - timedelta(days=8)))
     make_client(run_worker=False, retention_days=7)
-    until(lambda: client.get(f"/jobs/{old}").status_code == 404)
+    wait_until(lambda: client.get(f"/jobs/{old}").status_code == 404)
     assert {job["id"] for job in client.get("/jobs", headers=ADMIN).json()["jobs"]} == {recent, *owned}
     assert stored(client) == [0, 0, 6]

@@ -7,9 +7,9 @@ import pytest
 from spanwerk.jobs import training
 from spanwerk.jobs.leftovers import clear_cache
 from spanwerk.models.registry import Registry
-from tests.jobs.support import download, read, results, send, send_training, until, work_off
+from tests.jobs.support import download, read, results, send, send_training, work_off
 from tests.leaderboards.support import add_team
-from tests.support import ADMIN, assert_problem
+from tests.support import ADMIN, assert_problem, wait_until
 
 LOVE = "Ich liebe Kaffee"
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -67,10 +67,10 @@ def test_what_cannot_be_trained_is_refused_or_fails_with_its_cause(client):
     assert_problem(send_training(client, headers=add_team(client)), 403, "admin_needed")
     assert_problem(send_training(client, name="crf"), 409, "model_exists")
     assert_problem(send_training(client, name="../up"), 422, "bad_request")
-    assert_problem(send_training(client, order=3), 422, "bad_recipe")
+    assert_problem(send_training(client, order=3), 422, "unsupported_order")
     assert_problem(client.delete("/models/crf", headers=ADMIN), 404, "unknown_model")
     error = work_off(client, send_training(client, label="O"))["error"]
-    assert (error["code"], "train.jsonl" in error["detail"]) == ("bad_recipe", True)
+    assert (error["code"], "train.jsonl" in error["detail"]) == ("no_labels", True)
 
 
 @on_sqlite
@@ -79,7 +79,7 @@ def test_cancelling_ends_the_trainer_and_leaves_no_model(client, trainers, tmp_p
     with ThreadPoolExecutor(1) as pool:
         working = pool.submit(work_off, client, reply)
         try:
-            until(lambda: read(client, reply.json())["progress"]["stage"] not in ("", "Starting"))
+            wait_until(lambda: read(client, reply.json())["progress"]["stage"] not in ("", "Starting"))
         finally:
             client.post(f"{reply.headers['location']}/cancel", headers=ADMIN)
     assert (working.result()["status"], trainers[0].poll() is not None) == ("cancelled", True)
@@ -91,6 +91,6 @@ def test_cancelling_ends_the_trainer_and_leaves_no_model(client, trainers, tmp_p
 def test_a_trainer_that_is_stopped_starts_again_and_one_that_is_killed_fails_the_job(client, trainers):
     with ThreadPoolExecutor(1) as pool:
         working = pool.submit(work_off, client, send_training(client))
-        until(lambda: trainers)[0].terminate()
-        until(lambda: trainers[1:])[0].kill()
+        wait_until(lambda: trainers)[0].terminate()
+        wait_until(lambda: trainers[1:])[0].kill()
     assert working.result()["error"]["code"] == "training_crashed"

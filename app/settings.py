@@ -5,14 +5,13 @@ from typing import Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, PositiveInt, SecretStr, ValidationError
-from pydantic_settings import SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .errors import InputError
 from .formats.upload import MAX_UNPACKED_BYTES
-from .job_settings import JobSettings
 
 
-class Settings(JobSettings):
+class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SPANWERK_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("spanwerk"))
@@ -42,6 +41,12 @@ class Settings(JobSettings):
     rate_limit: PositiveInt | None = None
     team_rate_limit: PositiveInt | None = None
     max_requests: PositiveInt = 256
+
+    run_worker: bool = True
+    worker_timeout: float = Field(default=30, ge=1, le=3600)  # seconds
+    max_job_bytes: PositiveInt = 2**30
+    max_job_posts: int = Field(default=10_000_000, ge=1, lt=2**31)
+    max_open_jobs: PositiveInt = 20
 
 
 def load_settings() -> Settings:

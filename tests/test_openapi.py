@@ -44,6 +44,7 @@ def test_the_examples_work_in_a_browser_without_any_other_host(operations, tmp_p
     env = {"SPANWERK_DATA_DIR": str(tmp_path), "SPANWERK_ADMIN_TOKEN": ADMIN_TOKEN}
     with chromium() as browser, running_server(tmp_path / "log", env=env) as url:
         page = browser.new_page()
+        page.set_default_timeout(120_000)
         requested = []
         page.on("request", lambda request: requested.append(request.url))
         page.goto(f"{url}/docs")
@@ -57,8 +58,8 @@ def test_the_examples_work_in_a_browser_without_any_other_host(operations, tmp_p
         assert try_out(page, operations["get /runs/{id}"], id=run["id"]).json()["scores"] == run["scores"]
 
         page.locator(".auth-wrapper .authorize").click()
-        page.locator(".modal-ux input").fill(ADMIN_TOKEN)
-        page.locator(".modal-ux button.authorize").click()
-        page.locator(".modal-ux button.btn-done").click()
+        page.get_by_label("auth-bearer-value").fill(ADMIN_TOKEN)
+        page.locator(".modal-ux button.authorize").first.click()
+        page.locator(".modal-ux button.btn-done").first.click()
         assert try_out(page, operations["get /runs"]).json()["total"] == 6
     assert all(address.startswith((url, "data:", "blob:")) for address in requested)

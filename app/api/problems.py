@@ -51,7 +51,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def install_problems(app: FastAPI, error_page: ErrorPage) -> None:
     """Call this once the routes are in place. `error_page` may answer with a page instead."""
-    app.openapi()["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+    _describe_problems(app.openapi())
     app.state.error_page = error_page
 
     @app.exception_handler(SpanwerkError)
@@ -90,6 +90,18 @@ def install_problems(app: FastAPI, error_page: ErrorPage) -> None:
         detail = f"This is a fault in Spanwerk. The server's log has the details under the request id {key}."
         # This reply does not pass our middleware, which adds the header to all others.
         return _reply(request, 500, "internal_error", detail, {"X-Request-ID": str(key)})
+
+
+def _describe_problems(document: dict[str, Any]) -> None:
+    """FastAPI gives every route with a parameter a 422 in its own shape, which we never send."""
+    schemas = document["components"]["schemas"]
+    schemas["Problem"] = Problem.model_json_schema()
+    for name in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(name, None)
+    for path in document["paths"].values():
+        for operation in path.values():
+            if "422" in operation["responses"]:
+                operation["responses"]["422"] = problems(422)[422]
 
 
 def refusal(request: Request, error: SpanwerkError) -> Response:

@@ -25,6 +25,8 @@ def back_up(url: URL, file: Path) -> dict[str, int]:
     """Rows by table, as of one moment. The database may be in use, and is not migrated."""
     if file.exists():
         raise ConflictError("file_exists", f"{file} exists. Choose another name, or delete it.")
+    if not file.parent.is_dir():
+        raise UnavailableError("copy_failed", f"There is no folder {file.parent}. Create it first.")
     is_sqlite = url.get_backend_name() == "sqlite"
     source = _reader(Path(url.database or "")) if is_sqlite else connect(url)
     with _explained(url, file), TemporaryDirectory(prefix=f".{file.name}-", dir=file.parent) as folder:

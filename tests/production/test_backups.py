@@ -166,5 +166,6 @@ def test_refusals(database_url, other, tmp_path):
         with pytest.raises(SpanwerkError) as refusal:
             restore(tmp_path / name, url_of(database_url))
         assert refusal.value.code == code
-    with pytest.raises(SpanwerkError, match="exists"):
-        back_up(url_of(database_url), tmp_path / "text")
+    for name, cause in {"text": "exists", "missing/backup.db": "no folder"}.items():
+        with pytest.raises(SpanwerkError, match=cause):
+            back_up(url_of(database_url), tmp_path / name)

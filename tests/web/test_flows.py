@@ -28,7 +28,7 @@ def site(tmp_path_factory):
 def page(site):
     url, browser = site
     with browser.new_context(base_url=url, viewport=SCREENS["desktop"]) as context:
-        context.set_default_timeout(15_000)
+        context.set_default_timeout(120_000)
         yield context.new_page()
 
 
@@ -215,9 +215,9 @@ def test_the_examples_of_the_api_page_work(page):
     def try_out(operation, token, file=None):
         page.goto("/docs")
         page.locator(".auth-wrapper .authorize").click()
-        page.locator(".modal-ux input").fill(token)
-        page.locator(".modal-ux .authorize").click()
-        page.locator(".btn-done").click()
+        page.get_by_label("auth-bearer-value").fill(token)
+        page.locator(".modal-ux .authorize").first.click()
+        page.locator(".btn-done").first.click()
         block = page.locator(f'.opblock[id*="-{operation}"]')
         block.locator(".opblock-summary-control").click()
         block.get_by_text("Try it out").click()

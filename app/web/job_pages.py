@@ -99,8 +99,9 @@ def _job_page(
 ) -> Response:
     with place.database() as session:
         job = service.get_job(session, visitor, job_id)
-    is_open, days = job.status in OPEN, place.settings.retention_days if job.owner == "anonymous" else None
-    response = render(request, "job", error, job=describe(job), is_open=is_open, retention_days=days)
+    is_open = job.status in OPEN
+    context = {"is_anonymous": job.owner == "anonymous", "retention_days": place.settings.retention_days}
+    response = render(request, "job", error, job=describe(job), is_open=is_open, **context)
     if is_open and request.method == "GET":
         response.headers["Refresh"] = _RELOAD_AFTER
     return response

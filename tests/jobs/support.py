@@ -4,10 +4,15 @@ import json
 import sys
 from contextlib import contextmanager
 
+import pytest
+
 from spanwerk.jobs.bulk import tag_chunk
 from spanwerk.jobs.states import Workplace
 from spanwerk.jobs.steps import FIRST_STEPS, attempt
 from tests.support import ADMIN, ADMIN_TOKEN, running_process, wait_until
+
+# For what does not depend on the database.
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 TEXTS = [
     "Ich finde den neuen Papst wirklich sympathisch :)",

@@ -20,6 +20,7 @@ from tests.jobs.support import (
     TEXTS,
     assert_each_post_once,
     environment,
+    on_sqlite,
     posts,
     read,
     running_worker,
@@ -40,7 +41,6 @@ WHEN NEW.priority = {priority} AND (SELECT count(*) FROM job_chunks) > 1 BEGIN
     WHERE workflow_uuid = NEW.workflow_uuid;
 END
 """
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,10 @@
 import re
 
 from spanwerk.jobs.bulk import split_file, tag_chunk
-from tests.jobs.support import posts, results, workplace
+from tests.jobs.support import on_sqlite, posts, results, workplace
 from tests.support import ADMIN_TOKEN
+
+pytestmark = on_sqlite
 
 
 def post(client, page, action, files=None, **fields):

@@ -15,6 +15,7 @@ from tests.jobs.support import (
     TEXTS,
     assert_each_post_once,
     download,
+    on_sqlite,
     posts,
     read,
     results,
@@ -73,6 +74,7 @@ def test_two_workers_on_one_chunk_store_it_once(client, monkeypatch):
     assert_each_post_once(client, work_off(client, reply), 10)
 
 
+@on_sqlite
 def test_columns_are_carried_through_as_text(client):
     table = f'Export\nid;Text;Ort\n007;"{TEXTS[0]}";=1+1\n\n912345678901234567;"{TEXTS[0]}\nzwei";Köln\n'
     job = work_off(client, send(client, table.encode("cp1252"), "<b>.csv", encoding="cp1252"))
@@ -96,6 +98,7 @@ def test_a_field_that_only_a_late_post_has_gets_a_column(client):
     assert results(client, job)[-1]["text"] == records[-1]["text"]
 
 
+@on_sqlite
 def test_a_fault_near_the_start_is_refused_in_the_request(make_client):
     client = make_client(run_worker=False, max_job_posts=5, max_job_bytes=10_000, max_text_length=200)
     for content, name, *problem in [
@@ -115,6 +118,7 @@ def test_a_fault_near_the_start_is_refused_in_the_request(make_client):
     assert client.get("/jobs", headers=ADMIN).json()["total"] == 0
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     ("end", "code"), [(b"\xff", "bad_encoding"), (b"a" * 2**21, "row_too_long")], ids=["encoding", "length"]
 )
@@ -138,6 +142,7 @@ def test_a_cancelled_job_keeps_nothing_not_even_the_chunk_at_hand(client, monkey
     assert stored(client) == [0, 0, 0]
 
 
+@on_sqlite
 def test_an_outage_is_waited_out_and_a_bug_fails_the_job(client, monkeypatch):
     def throw(error):
         raise error

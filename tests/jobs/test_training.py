@@ -7,12 +7,11 @@ import pytest
 from spanwerk.jobs import training
 from spanwerk.jobs.leftovers import clear_cache
 from spanwerk.models.registry import Registry
-from tests.jobs.support import download, read, results, send, send_training, work_off
+from tests.jobs.support import download, on_sqlite, read, results, send, send_training, work_off
 from tests.leaderboards.support import add_team
 from tests.support import ADMIN, assert_problem, wait_until
 
 LOVE = "Ich liebe Kaffee"
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 @pytest.fixture

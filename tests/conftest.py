@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 
 import pytest
 from fastapi.testclient import TestClient
@@ -13,6 +14,12 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Of tests that share an id, xdist silently runs only one."""
+    if shared := [name for name, count in Counter(item.nodeid for item in items).items() if count > 1]:
+        raise pytest.UsageError(f"Several tests have the id {shared[0]}")
 
 
 @pytest.fixture(scope="session", autouse=True)

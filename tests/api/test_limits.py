@@ -1,7 +1,7 @@
 """Sizes and overload, against a real server and real sockets."""
 
 import gzip
-import json
+import select
 from contextlib import ExitStack
 
 import pytest
@@ -68,23 +68,15 @@ def test_a_small_upload_that_unpacks_past_the_limit_is_refused(url):
 
 
 def test_stalled_uploads_hold_bounded_memory_and_nobodys_place(url):
-    large = json.dumps({"gold": [], "system": []}).ljust(LIMIT)
-
-    def status_of_large():
-        return client.post(
-            "/score/spans", content=large, headers={"Content-Type": "application/json"}
-        ).status_code
-
+    large = {"content": '{"gold": [], "system": []}'.ljust(LIMIT), "headers": dict([JSON.split(": ")])}
     with client_of(url) as client:
-        with ExitStack() as stalled:
-
-            def is_full():
-                connection, _ = stalled.enter_context(
-                    started_post(url, "/tag", JSON, f"Content-Length: {LIMIT}")
-                )
+        with ExitStack() as stack:
+            # Each counts 2 MiB, and there is room for 24.
+            posts = (started_post(url, "/tag", JSON, f"Content-Length: {LIMIT}") for _ in range(13))
+            stalled = dict(map(stack.enter_context, posts))
+            for connection in stalled:
                 connection.sendall(b" " * (LIMIT - 1))
-                return status_of_large() == 503
-
-            assert any(is_full() for _ in range(20))
-            assert client.get("/leaderboards").status_code == 200
-        wait_until(lambda: status_of_large() == 422)
+            [answered, *_], _, _ = select.select(stalled, [], [], 120)
+            assert_problem(read_reply(stalled[answered]), 503, "overloaded")
+            wait_until(lambda: client.get("/leaderboards").status_code == 200)
+        wait_until(lambda: client.post("/score/spans", **large).status_code == 422)

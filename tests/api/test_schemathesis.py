@@ -29,14 +29,12 @@ schema = schemathesis.openapi.from_dict(create_app(Settings()).openapi())
 schema.config.seed = 1
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
+# Without a parameter, schemathesis gives all operations one test id, and xdist then runs only one of them.
+@pytest.fixture(scope="module", params=["postgres" if os.getenv("TEST_POSTGRES_URL") else "sqlite"])
+def server(request, tmp_path_factory):
     """On Postgres where there is one, since it refuses more values than SQLite does."""
-    folder, kind = (
-        tmp_path_factory.mktemp("fuzzed"),
-        "postgres" if os.getenv("TEST_POSTGRES_URL") else "sqlite",
-    )
-    with empty_database(kind, folder) as database_url, requests.Session() as session:
+    folder = tmp_path_factory.mktemp("fuzzed")
+    with empty_database(request.param, folder) as database_url, requests.Session() as session:
         env = environment(database_url, default_model="crf", run_worker=False)
         with running_server(folder / "log", env=env) as url:
             with httpx.Client(base_url=url, timeout=120) as client:

@@ -4,12 +4,16 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import orjson
 
 from ..settings import Settings
+
+# torch keeps a kernel for each shape of batch, by default 1,024. Over a long job that is a slow rise in
+# memory, and tagging is no faster for it.
+KERNEL_CACHE = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
 
 _NICENESS = 5
 
@@ -20,7 +24,6 @@ def start_child(
     task: object = None,
     *,
     stdout: int | None = None,
-    env: Mapping[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
     """Settings go through a pipe: they need not be the environment's, and they hold a password."""
     child = subprocess.Popen(
@@ -28,7 +31,6 @@ def start_child(
         [sys.executable, "-P", "-m", f"{__package__}.{module}"],
         stdin=subprocess.PIPE,
         stdout=stdout,
-        env=env,
         bufsize=0,
         process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the parent to handle
     )

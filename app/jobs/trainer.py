@@ -16,7 +16,7 @@ from ..models.progress import Progress
 from ..models.thesis.options import SYSTEMS, options_for
 from ..settings import Settings
 from ..tagging.functions import registry_for
-from .children import join_parent
+from .children import KERNEL_CACHE, join_parent
 
 T = TypeVar("T")
 
@@ -46,6 +46,7 @@ class _Reports(Progress):
 
 def main() -> None:
     settings, task = join_parent(when_orphaned=lambda: os._exit(1))
+    os.environ.pop(KERNEL_CACHE, None)  # the worker's limit is for tagging
     # What a library prints goes to the log, and not among the reports.
     reports = _Reports(os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -51,9 +51,9 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.database = prepare_database(settings)
-        _warm_up(registry)
         app.state.batcher = Batcher(registry, app.state.metrics.count_batch)
         with running_jobs(app), expiring_runs(app.state.database, settings.retention_days):
+            _warm_up(registry)  # only now does the registry know the models that jobs trained
             yield
         app.state.batcher.close()
         close_database(app.state.database)

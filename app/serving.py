@@ -15,6 +15,7 @@ from .api.metrics import FOLDER_VARIABLE
 from .db.engine import close_database
 from .logs import configure_logging
 from .main import create_app, prepare_database
+from .models.kernel_cache import limit_kernel_cache
 from .settings import load_settings
 
 
@@ -23,6 +24,7 @@ def run_server(host: str, port: int, workers: int) -> None:
     configure_logging(settings)
     # Done here too, so that a bad setting or database gives a message instead of each worker's traceback.
     close_database(prepare_database(settings))
+    limit_kernel_cache()
     if workers > 1:
         os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // workers)))
     with _shared_metrics() if workers > 1 else nullcontext():

@@ -27,7 +27,7 @@ def call(url: str, token: str | None, method: str, *path: str, **request: Any) -
     for kind in {"params", "data"} & request.keys():
         request[kind] = {name: value for name, value in request[kind].items() if value is not None}
     try:
-        # No limit on the wait: a correction answers only when it has rescored every submission.
+        # No limit on the wait: a large upload is checked in the request.
         reply = httpx.request(
             method, address, headers=headers, timeout=httpx.Timeout(None, connect=10), **request
         )

@@ -17,6 +17,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
@@ -90,6 +91,8 @@ class Run(Base):
     options: Mapped[dict[str, Any]] = mapped_column(PackedJson, deferred=True)
     reply: Mapped[dict[str, Any]] = mapped_column(PackedJson, deferred=True)
     counts: Mapped[dict[str, dict[str, list[float]]] | None] = mapped_column(PackedJson, deferred=True)
+    # Made without a token, so retention may delete it.
+    anonymous: Mapped[bool] = mapped_column(server_default=false())
     # Set where a leaderboard made the run. It then holds the public part alone, and has no inputs.
     # No foreign keys: SQLite adds one only by rebuilding the table, which would cascade to `run_inputs`.
     submission_id: Mapped[str | None] = mapped_column(String(32))

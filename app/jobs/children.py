@@ -11,10 +11,6 @@ import orjson
 
 from ..settings import Settings
 
-# torch keeps a kernel for each shape of batch, by default 1,024. Over a long job that is a slow rise in
-# memory, and tagging is no faster for it.
-KERNEL_CACHE = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
-
 _NICENESS = 5
 
 

@@ -12,11 +12,12 @@ from filelock import FileLock
 
 from ..errors import SpanwerkError
 from ..models.card import CARD_FILE
+from ..models.kernel_cache import lift_kernel_cache_limit
 from ..models.progress import Progress
 from ..models.thesis.options import SYSTEMS, options_for
 from ..settings import Settings
 from ..tagging.functions import registry_for
-from .children import KERNEL_CACHE, join_parent
+from .children import join_parent
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ class _Reports(Progress):
 
 def main() -> None:
     settings, task = join_parent(when_orphaned=lambda: os._exit(1))
-    os.environ.pop(KERNEL_CACHE, None)  # the worker's limit is for tagging
+    lift_kernel_cache_limit()  # the worker's limit is for tagging
     # What a library prints goes to the log, and not among the reports.
     reports = _Reports(os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -16,10 +16,11 @@ from sqlalchemy import event
 from ..db.engine import Database, open_database
 from ..db.faults import explain_outage
 from ..logs import configure_logging
+from ..models.kernel_cache import limit_kernel_cache
 from ..settings import Settings
 from ..tagging.functions import registry_for
 from . import heartbeats, states, sweeps, workflows
-from .children import KERNEL_CACHE, join_parent
+from .children import join_parent
 from .leftovers import clear_cache
 from .states import Workplace
 from .steps import RETRY_AFTER
@@ -35,7 +36,7 @@ _log = logging.getLogger(__spec__.name)
 def run_worker(settings: Settings, most_idle_seconds: float = math.inf) -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: _stop.set())
-    os.environ.setdefault(KERNEL_CACHE, "32")
+    limit_kernel_cache()
     configure_logging(settings)
     database = open_database(settings)
     _limit_open_transactions(database)

@@ -7,29 +7,18 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
 
-from ..accounts.service import Caller
 from ..db.engine import Database
-from ..db.tables import Run, RunInput, now
+from ..db.tables import Run, now
 
-# An empty input by this name marks a run as anonymous. One without the mark never expires.
-_MARK = "anonymous"
 _RUNS_AT_ONCE = 100  # short transactions, since SQLite has one writer
 _SECONDS_BETWEEN_SWEEPS = 3600
 _log = logging.getLogger(__name__)
 
 
-def note_maker(session: Session, run_id: str, maker: Caller | None) -> None:
-    if maker and maker.is_anonymous:
-        session.add(RunInput(run_id=run_id, side=_MARK, archive=b""))
-
-
 def expire_some(database: Database, days: int) -> int:
     """How many were due. Replicas may do this at the same time."""
-    old = (
-        select(Run.id).join(RunInput).where(RunInput.side == _MARK, Run.created_at < now() - timedelta(days))
-    )
+    old = select(Run.id).where(Run.anonymous, Run.created_at < now() - timedelta(days))
     with database.begin() as session:
         if due := session.scalars(old.limit(_RUNS_AT_ONCE)).all():
             session.execute(delete(Run).where(Run.id.in_(due)))

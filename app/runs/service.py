@@ -14,7 +14,6 @@ from ..db.tables import GoldRevision, Run, RunInput, Submission
 from ..errors import ConflictError, ForbiddenError, NotFoundError, quoted
 from ..formats.upload import Upload
 from ..scoring.result import Scoring
-from .retention import note_maker
 
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
 _HEADLINES = {
@@ -50,10 +49,10 @@ def save_scoring(
     """The run of an anonymous `maker` may expire. A command has none."""
     archives = {"gold": gold.packed(), "system": system.packed()}
     run = new_run(scoring)
+    run.anonymous = bool(maker and maker.is_anonymous)
     session.add(run)
     session.flush()
     session.add_all(RunInput(run_id=run.id, side=side, archive=archive) for side, archive in archives.items())
-    note_maker(session, run.id, maker)
     return run.id
 
 
@@ -70,10 +69,10 @@ def save_tagging(
             document_count=len(reply["results"]),
             options=options,
             reply=reply,
+            anonymous=bool(maker and maker.is_anonymous),
         )
     )
     session.flush()
-    note_maker(session, run_id, maker)
     return run_id
 
 

@@ -1,4 +1,4 @@
-"""Jobs, their workers, and the models that they train."""
+"""Jobs, their workers, the models that they train, and which runs may expire."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ _WORD = sa.String(16)
 
 
 def upgrade() -> None:
+    op.add_column("runs", _required("anonymous", sa.Boolean, server_default=sa.false()))
     op.create_table(
         "jobs",
         _required("id", _ID, primary_key=True),

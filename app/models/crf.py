@@ -4,9 +4,9 @@ python-crfsuite trains them. Tagging is done here, a batch at a time: crfsuite's
 per call, is not safe to share between threads, and crashes on a damaged file.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,7 @@ _TRANSITION = "previous="
 _WORDS_PER_BATCH = 4_000
 
 Weights = dict[str, list[float]]  # by feature, a weight per state
+Row = tuple[str, Iterable[float]]
 
 
 def state_names(heads: Heads) -> dict[str, list[str]]:
@@ -40,36 +41,42 @@ def transition_feature(previous: str) -> str:
     return f"{_TRANSITION}{previous}"
 
 
-@dataclass
 class Crf:
-    heads: Heads
-    features: Features
-    chains: Mapping[str, Weights]
-
-    def __post_init__(self) -> None:
-        names = dict.fromkeys(chain.from_iterable(self.chains.values()))
-        self._rows = {name: row for row, name in enumerate(names, 1)}  # row 0 is for unknown features
-        self._weights = np.zeros((len(names) + 1, self.heads.second_tags.start), dtype=np.float32)
+    def __init__(self, heads: Heads, features: Features, chains: Mapping[str, Iterable[Row]]) -> None:
+        """Rows are taken one by one: as Python objects, the shipped tables would fill 200 MB."""
+        self.heads, self.features = heads, features
+        self._columns = dict(zip(CHAIN_NAMES, heads.slices, strict=False))
+        self._rows: dict[str, int] = {}  # row 0 is for unknown features
+        tables = {name: (array("q"), array("f")) for name in CHAIN_NAMES}
+        for name, (rows, values) in tables.items():
+            for feature, weights in chains[name]:
+                rows.append(self._rows.setdefault(feature, len(self._rows) + 1))
+                values.extend(weights)
+        self._weights = np.zeros((len(self._rows) + 1, heads.second_tags.start), dtype=np.float32)
         self._transitions = []
-        for (name, states), columns in zip(state_names(self.heads).items(), self.heads.slices, strict=False):
-            for feature, weights in self.chains[name].items():
-                self._weights[self._rows[feature], columns] = weights
-            rows = [self._rows.get(transition_feature(state), 0) for state in states]
-            self._transitions.append((columns, self._weights[rows, columns]))
+        for name, states in state_names(heads).items():
+            columns, (rows, values) = self._columns[name], tables[name]
+            self._weights[np.asarray(rows), columns] = np.reshape(values, (len(rows), len(states)))
+            previous = [self._rows.get(transition_feature(state), 0) for state in states]
+            self._transitions.append((columns, self._weights[previous, columns]))
 
     @classmethod
     def read(cls, folder: Path, card: Card) -> "Crf":
-        words = _read_table(folder / "words.tsv")
+        words = list(_read_table(folder / "words.tsv"))
         polarities = {word: polarity for word, _, polarity in words if polarity}
         clusters = {word: cluster for word, cluster, _ in words if cluster}
         chains = {
-            name: {
-                feature: list(map(float, weights))
-                for feature, *weights in _read_table(folder / f"{name}.tsv")
-            }
+            name: (
+                (feature, map(float, weights)) for feature, *weights in _read_table(folder / f"{name}.tsv")
+            )
             for name in CHAIN_NAMES
         }
         return cls(Heads(tuple(card.labels)), Features(polarities, clusters, card.normalize), chains)
+
+    def weights_of(self, name: str) -> Weights:
+        """Of one chain, to the six digits that its table holds."""
+        rows = zip(self._rows, self._weights[1:, self._columns[name]].tolist(), strict=True)
+        return {feature: [float(f"{weight:g}") for weight in row] for feature, row in rows if any(row)}
 
     def write(self, folder: Path) -> None:
         """The strongest features come first."""
@@ -81,7 +88,7 @@ class Crf:
         _write_table(folder / "words.tsv", ["word", "like", "polarity"], words)
         for name, states in state_names(self.heads).items():
             ranked = sorted(
-                self.chains[name].items(), key=lambda item: (min(item[1]) - max(item[1]), item[0])
+                self.weights_of(name).items(), key=lambda item: (min(item[1]) - max(item[1]), item[0])
             )
             rows = ([feature, *(f"{weight:g}" for weight in weights)] for feature, weights in ranked)
             _write_table(folder / f"{name}.tsv", ["feature", *states], rows)
@@ -121,8 +128,9 @@ def marginals(
     return joint
 
 
-def _read_table(path: Path) -> list[list[str]]:
-    return [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n")[1:-1]]
+def _read_table(path: Path) -> Iterator[list[str]]:
+    with path.open(encoding="utf-8") as file:
+        yield from (line.removesuffix("\n").split("\t") for line in islice(file, 1, None))
 
 
 def _write_table(path: Path, header: list[str], rows: Iterable[list[str]]) -> None:

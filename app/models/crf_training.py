@@ -47,7 +47,7 @@ def train_crf(course: Course) -> Crf:
             model.write_bytes(orjson.dumps(weights))
             model.replace(finished)
         chains[name] = orjson.loads(finished.read_bytes())
-    return Crf(course.heads, features, chains)
+    return Crf(course.heads, features, {name: weights.items() for name, weights in chains.items()})
 
 
 def fit_chain(

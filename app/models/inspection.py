@@ -17,7 +17,7 @@ def strongest_features(tagger: Tagger, count: int) -> dict[str, list[dict[str, s
     if isinstance(network, FeatureCrf):
         states, transitions = network.state_weights(), network.transition_weights()
     elif isinstance(network, Crf):
-        tags, table = state_names(network.heads)["tags"], network.chains["tags"]
+        tags, table = state_names(network.heads)["tags"], network.weights_of("tags")
         previous = {transition_feature(tag): tag for tag in tags}
         cells = [(name, *cell) for name, row in table.items() for cell in zip(tags, row, strict=True)]
         states = ((f"{name} -> {tag}", weight) for name, tag, weight in cells if name not in previous)

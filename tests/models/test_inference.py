@@ -66,7 +66,7 @@ def test_the_tables_give_the_marginals_of_crfsuite(tmp_path):
 
     words = ["Der", "Zug", "ist", "gut"]
     (ours,) = Crf(
-        Heads(("target",)), features, {"tags": weights, "polar_terms": {}, "polarity": {}}
+        Heads(("target",)), features, {"tags": weights.items(), "polar_terms": [], "polarity": []}
     ).probabilities([words])
     with pycrfsuite.Tagger().open(str(tmp_path / "reference")) as tagger:
         tagger.set(features.of(words))

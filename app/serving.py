@@ -44,6 +44,7 @@ def run_server(host: str, port: int, workers: int) -> None:
 
 
 def create_worker_app() -> FastAPI:
+    gc.disable()  # until the start is over: it makes many objects and hardly any garbage
     settings = load_settings()
     configure_logging(settings)
     app = create_app(settings)
@@ -61,8 +62,8 @@ def create_worker_app() -> FastAPI:
 
 def _tune_interpreter() -> None:
     # A full collection stops every thread, and most of what it would walk through is torch and the model.
-    gc.collect()
     gc.freeze()
+    gc.enable()
     gc.set_threshold(20_000, 20, 20)
     # The event loop gives up the interpreter lock at every read and write. While a thread computes, it
     # waits this long to get it back, and by default that is 5 ms.

@@ -1,5 +1,6 @@
 """`spanwerk serve` and `spanwerk token`."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -12,8 +13,11 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="Processes; each loads its own models.")] = 1,
 ) -> None:
     """Start the server. The database is migrated first."""
+    gc.disable()  # imports make many objects and no garbage
     from ..serving import run_server
 
+    gc.freeze()
+    gc.enable()
     run_server(host, port, workers)
 
 

@@ -22,8 +22,9 @@ _CRF = "linear-crf"
 _NETWORKS = ("lstm", "gru")
 _PENALTIES = {"l1": (0.002, 0.02, 0.2, 2.0), "l2": (0.0001, 0.001, 0.01, 0.1, 1.0)}
 _LEGEND = (
-    "Proportional overlap, punctuation skipped. The thesis's figure is in brackets, and the gap is our "
-    "macro F1 less theirs. A network's figure is the mean over its seeds, ± their standard deviation."
+    "Proportional overlap, punctuation skipped but not emoticons. The thesis's figure is in brackets, and "
+    "the gap is our macro F1 less theirs. A network's figure is the mean over its seeds, ± their standard "
+    "deviation."
 )
 
 

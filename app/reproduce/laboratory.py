@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,16 @@ from ..formats.span_files import read_span_upload
 from ..formats.span_json import SpanCorpus
 from ..formats.upload import open_path
 from ..models.card import CARD_FILE, read_card
-from ..models.evaluation import score_tagger
+from ..models.evaluation import tag_corpus
 from ..models.progress import Progress
 from ..models.registry import Registry
 from ..models.tagger import Tagger
 from ..models.thesis.options import CRFS, Options, RnnOptions, options_for
 from ..models.thesis.storage import write_whole
 from ..models.thesis.training import Files, Trainer
-from ..scoring.spans import SpanOptions
+from ..scoring.spans import SpanOptions, score_documents
+from ..text.documents import Document
+from ..text.normalizer import form_of
 
 Scores = dict[str, Any]  # proportional overlap: `labels` and `macro_f1`
 
@@ -86,8 +88,8 @@ class Laboratory:
                 if run.options.needs_syntax:
                     texts = [document.words for document in gold.documents if document.words]
                     self.registry.parser.remember(texts, run.options.normalize, self.cache)
-                scores = score_tagger(tagger, gold, SpanOptions(ignore_punctuation=True)).scores
-                write_whole(self._scores_file(run, part), orjson.dumps(scores["proportional"]))
+                scores = score_as_in_the_thesis(gold, tag_corpus(tagger, gold))
+                write_whole(self._scores_file(run, part), orjson.dumps(scores))
 
     def scores(self, run: Run, part: str) -> list[Scores]:
         """One for each seed that has been run."""
@@ -145,6 +147,20 @@ class Laboratory:
     @cached_property
     def _posts_hash(self) -> str:
         return _hash(self.posts)
+
+
+def score_as_in_the_thesis(gold: SpanCorpus, system: SpanCorpus) -> Scores:
+    """Its evaluator skips punctuation among normalised tokens, where an emoticon has become a word."""
+
+    def normalised(corpus: SpanCorpus) -> SpanCorpus:
+        documents = [
+            Document(d.id, d.place, [form_of(word).normal or word for word in d.words], spans=d.token_spans())
+            for d in corpus.documents
+        ]
+        return replace(corpus, documents=documents)
+
+    scoring = score_documents(normalised(gold), normalised(system), SpanOptions(ignore_punctuation=True))
+    return dict(scoring.scores["proportional"])
 
 
 def _hash(paths: Sequence[Path]) -> str:

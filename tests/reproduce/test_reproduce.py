@@ -4,12 +4,14 @@ import pytest
 
 from spanwerk.cli.reproduce import reproduce as command
 from spanwerk.errors import SpanwerkError
+from spanwerk.formats.span_files import read_span_records
 from spanwerk.models.progress import Progress
 from spanwerk.models.registry import Registry
 from spanwerk.models.thesis.training import Trainer
 from spanwerk.reproduce import laboratory, published
 from spanwerk.reproduce.comparison import cell
 from spanwerk.reproduce.experiments import EXPERIMENTS, PLOT_FILE, reproduce
+from spanwerk.reproduce.laboratory import score_as_in_the_thesis
 from tests.models.thesis import corpus
 from tests.support import ROOT, shared
 
@@ -95,3 +97,11 @@ def test_the_published_rows_are_in_the_thesis():
     for table in (topologies[:9], topologies[9:]):
         rows += [[f1s[part][label] for f1s in table] for part in range(2) for label in range(3)]
     assert [row for row in rows if f" {' '.join(map(str, row))} " not in numbers] == []
+
+
+def test_an_emoticon_counts_and_other_punctuation_does_not():
+    def corpus(*tags):
+        return read_span_records([("test", {"tokens": ["toll", ":)", "!"], "tags": tags})], "test")
+
+    scores = score_as_in_the_thesis(corpus("SNT", "SNT", "SNT"), corpus("SNT", "NON", "NON"))
+    assert scores["labels"]["sentiment"]["recall"] == 1 / 2

@@ -1,6 +1,6 @@
 """A large file through one job, with one single-threaded worker and with two. Needs Linux and two idle cores.
 
-python benchmarks/jobs.py ../shared/potts [--posts 1000000] [--model bilstm]
+python benchmarks/jobs.py ../shared/potts [--posts 1000000] [--model bilstm] [--workers 1 2]
 
 The posts are PotTS's tweets in turn, each with a word of its own, so that caches of words keep getting new
 ones. SPANWERK_DATABASE_URL chooses the database; the default is a new SQLite file. Everything is on loopback.
@@ -140,6 +140,9 @@ def main() -> None:
     parser.add_argument("potts", type=Path)
     parser.add_argument("--posts", type=int, default=1_000_000)
     parser.add_argument("--model", default="bilstm")
+    parser.add_argument(
+        "--workers", type=int, nargs="+", default=[1, 2], help="Speed-ups are over the first."
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         posts = Path(folder, "posts.csv")
@@ -150,7 +153,7 @@ def main() -> None:
             "| The server's peak MB before, after | Download, checked |\n|---|---|---|---|---|---|---|"
         )
         alone = None
-        for workers in (1, 2):
+        for workers in options.workers:
             seconds, cells = measure(posts, options.posts, options.model, workers)
             alone = alone or seconds
             speeds = [f"{seconds:,.0f} s", f"{options.posts / seconds:,.0f}", f"{alone / seconds:.2f}"]

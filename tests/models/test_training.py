@@ -75,7 +75,7 @@ def assert_learned(model):
     assert found == [[("den Zug", "positive")], [("den Film", "negative")], []]
 
 
-@pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 3)])
+@pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 6)])
 def test_a_saved_model_has_learned(train, system, epochs):
     assert_learned(train(system, epochs=epochs))
 
@@ -95,9 +95,9 @@ def test_the_mean_of_two_runs_is_another_model_that_has_learned(train, tmp_path)
     assert_learned(two)
 
 
-@pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 2)])
+@pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 6)])
 def test_a_student_learns_from_its_teacher_what_gold_does_not_show(train, tmp_path, system, epochs):
-    teacher = train("bilstm", "teacher", epochs=3)
+    teacher = train("bilstm", "teacher", epochs=6)
     lines = (tmp_path / "train.jsonl").read_text().split("\n")
     (tmp_path / "praise.jsonl").write_text("\n".join([line for line in lines if "negative" not in line][:6]))
     (tmp_path / "posts.txt").write_text("\n".join(json.loads(line)["text"] for line in lines))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import compress
 from typing import Protocol, runtime_checkable
 
@@ -34,8 +34,11 @@ class Tagger:
     name: str
     card: Card
     network: Network
-    # Threads would only contend for the same cores, and each would hold a batch in memory.
-    _lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
+
+    def __post_init__(self) -> None:
+        # More threads would only contend for the same cores, and each would hold a batch in memory.
+        # The BiLSTM gains little from a second core within a batch, so it takes two batches instead.
+        self._turns = threading.Semaphore(2 if self.card.system == "bilstm" else 1)
 
     @property
     def heads(self) -> Heads:
@@ -55,7 +58,7 @@ class Tagger:
 
     def probabilities(self, texts: Sequence[Words]) -> list[Floats]:
         """For texts of any length but zero: long ones are read window by window."""
-        with self._lock:
+        with self._turns:
             return by_windows(self.network.probabilities, texts)
 
     def _tag_batch(self, batch: list[tuple[str, list[Token]]], threshold: float | None) -> Iterator[Result]:
@@ -82,7 +85,7 @@ class Tagger:
         """Per text, its probabilities and every span that a threshold of 0 would keep."""
         decoder, names = self.card.decoder, [None, *self.card.labels]
         if isinstance(self.network, Labeller):
-            with self._lock:
+            with self._turns:
                 analyses = by_windows(self.network.probabilities_and_tags, texts)
             return ((columns[:, :-1], _best_spans(columns, names)) for columns in analyses)
         probabilities = self.probabilities(texts)

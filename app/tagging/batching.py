@@ -14,7 +14,9 @@ from ..models.tagger import Input, Tagger
 from .threads import threads_for_small_batch
 
 # Larger batches share a call's fixed cost more widely, but leave less choice of texts that are alike.
-_TEXTS_AT_ONCE = 20
+_TEXTS_AT_ONCE = 24
+# While the network computes one batch without the interpreter lock, the other is tokenised or decoded.
+_BATCHES_AT_ONCE = 2
 _MODELS_AT_ONCE = 8
 _WORD = re.compile(r"https?://\S+|[@#]?\w+|[^\w\s]+")
 
@@ -32,33 +34,33 @@ class _Order:
 class Batcher:
     """No request waits for company: a batch is what arrived while the model was busy with the one before.
 
-    Each model has its own queue, so a slow one does not hold up a fast one.
+    Each model has its own queue, so a slow one does not hold up a fast one. A full batch starts at once.
     """
 
     def __init__(self, registry: Registry, on_batch: Callable[[str, int, int], None]) -> None:
         """`on_batch` gets the model's name, the number of requests and the number of texts."""
         self._registry = registry
         self._on_batch = on_batch
-        self._threads = ThreadPoolExecutor(_MODELS_AT_ONCE, "tagging")
+        self._threads = ThreadPoolExecutor(_MODELS_AT_ONCE * _BATCHES_AT_ONCE, "tagging")
         self._queues: dict[str, list[_Order]] = {}
-        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._tasks: dict[str, set[asyncio.Task[None]]] = {}
 
     async def tag(self, model: str | None, inputs: Sequence[Input], threshold: float | None) -> Tagged:
         name = self._registry.default if model is None else model
         loop = asyncio.get_running_loop()
-        if name not in self._queues:
-            self._queues[name] = []
-            # The task outlives this request, so it must not log under its id.
-            self._tasks[name] = loop.create_task(self._work_off(name), context=Context())
         order = _Order(inputs, threshold, max(map(_length, inputs), default=0), loop.create_future())
-        self._queues[name].append(order)
+        queue, tasks = self._queues.setdefault(name, []), self._tasks.setdefault(name, set())
+        queue.append(order)
+        if not tasks or (len(tasks) < _BATCHES_AT_ONCE and len(queue) >= _TEXTS_AT_ONCE):
+            # The task outlives this request, so it must not log under its id.
+            tasks.add(loop.create_task(self._work_off(name, queue, tasks), context=Context()))
         return await order.answer
 
     def close(self) -> None:
         self._threads.shutdown()
 
-    async def _work_off(self, name: str) -> None:
-        queue, loop = self._queues[name], asyncio.get_running_loop()
+    async def _work_off(self, name: str, queue: list[_Order], tasks: set[asyncio.Task[None]]) -> None:
+        loop = asyncio.get_running_loop()
         try:
             while queue:
                 orders = _next_batch(queue)
@@ -71,7 +73,9 @@ class Batcher:
                     else:
                         order.answer.set_result(outcome)
         finally:
-            del self._queues[name], self._tasks[name]
+            tasks -= {asyncio.current_task()}
+            if not tasks:
+                del self._queues[name], self._tasks[name]
 
     def _tag_together(self, name: str, orders: list[_Order]) -> list[Tagged | Exception]:
         inputs = [given for order in orders for given in order.inputs]

@@ -51,10 +51,11 @@ def test_requests_share_calls_and_get_what_they_would_get_alone(registry):
     assert sizes == [4] * 4
 
 
-def test_a_batch_is_the_oldest_request_and_those_of_like_length():
+def test_a_batch_holds_requests_of_like_length():
     calls = []
-    together(echoing(calls), [(None, [text], None) for text in [LONG, SHORT] * 20])
-    assert calls == [[LONG] * 20, [SHORT] * 20]
+    together(echoing(calls), [(None, [text], None) for text in [LONG, SHORT] * 24])
+    # Both are full, so they run side by side.
+    assert sorted(calls) == [[SHORT] * 24, [LONG] * 24]
 
 
 def test_a_fault_fails_only_its_own_request():

@@ -3,10 +3,11 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..models.systems import System
 from .analysis import print_mistakes
 from .report import GoldPath, JsonFlag, print_reply
 from .score import IgnorePunctuation, print_span_scores
@@ -20,18 +21,7 @@ _CRFS, _NETWORKS = "The thesis's CRFs", "The thesis's networks"
 
 
 def train(
-    system: Literal[
-        "crf",
-        "bilstm",
-        "encoder",
-        "linear-crf",
-        "semi-markov-crf",
-        "tree-crf",
-        "lstm",
-        "gru",
-        "tree-lstm",
-        "tree-gru",
-    ],
+    system: System,
     train: Annotated[Path, typer.Option(help="Span documents in any format that `score spans` reads.")],
     dev: Annotated[
         Path, typer.Option(help="Held-out documents, on which the epoch and the decoder are chosen.")

@@ -8,20 +8,9 @@ from pydantic import Field
 
 from ..api.fields import Line, StrictForm
 from ..api.uploads import OneFile
+from ..models.systems import System
 
 Encoding = Literal["utf-8", "cp1252", "utf-16", "iso-8859-1", "iso-8859-15", "mac-roman"]
-System = Literal[
-    "crf",
-    "bilstm",
-    "encoder",
-    "linear-crf",
-    "semi-markov-crf",
-    "tree-crf",
-    "lstm",
-    "gru",
-    "tree-lstm",
-    "tree-gru",
-]
 
 MODEL_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
 

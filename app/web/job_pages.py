@@ -12,11 +12,12 @@ from ..errors import SpanwerkError
 from ..jobs import service
 from ..jobs.bulk import submit_tagging
 from ..jobs.downloads import Format, open_download
-from ..jobs.forms import System, TaggingUpload, TrainingUpload
+from ..jobs.forms import TaggingUpload, TrainingUpload
 from ..jobs.routes import TheWorkplace, streamed
 from ..jobs.schemas import describe
 from ..jobs.states import OPEN, Workplace
 from ..jobs.training import submit_training
+from ..models.systems import System
 from .admin_pages import Organiser
 from .rendering import attempt, page_router, redirect, render
 from .session import Posted, Visitor, parse

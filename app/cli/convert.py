@@ -1,6 +1,5 @@
 """`spanwerk convert`."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +9,7 @@ import orjson
 import typer
 
 from ..errors import InputError
+from .report import print_warnings
 
 
 def convert(
@@ -40,8 +40,7 @@ def convert(
                     orjson.dumps(record) + b"\n" for record in read_plain_records(upload, warnings)
                 )
         draft.rename(out)
-    for warning in warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+    print_warnings(warnings)
 
 
 def _write_folder(folder: Path, files: Iterable[tuple[str, str]]) -> None:

@@ -8,25 +8,22 @@ ones. SPANWERK_DATABASE_URL chooses the database; the default is a new SQLite fi
 
 import argparse
 import csv
-import os
-import re
-import socket
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import httpx
 import orjson
+from processes import Process, running, serving
 
 from spanwerk.corpus.potts import import_potts
 
 TOKEN = "benchmark"
+SETTINGS = {"OMP_NUM_THREADS": "1", "SPANWERK_ADMIN_TOKEN": TOKEN, "SPANWERK_RUN_WORKER": "false"}
 DIGITS_AS_LETTERS = str.maketrans("0123456789", "aeioulmnrs")
 
 
@@ -39,48 +36,18 @@ def write_posts(potts: Path, count: int, path: Path) -> None:
             table.writerow([number, f"{text} {str(number).translate(DIGITS_AS_LETTERS)}"])
 
 
-@contextmanager
-def spanwerk(log: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-    env = os.environ | {
-        "OMP_NUM_THREADS": "1",
-        "SPANWERK_DATA_DIR": str(log.parent),
-        "SPANWERK_ADMIN_TOKEN": TOKEN,
-        "SPANWERK_RUN_WORKER": "false",
-    }
-    with log.open("w") as file:
-        process = subprocess.Popen([sys.executable, "-m", "spanwerk", *arguments], env=env, stderr=file)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.wait()
-
-
-def wait_for(condition: Callable[[], object], log: Path) -> None:
-    for _ in range(1200):
-        with suppress(httpx.TransportError):
-            if condition():
-                return
-        time.sleep(0.1)
-    sys.exit(f"A process did not start:\n{log.read_text()}")
-
-
-def peak_megabytes(process: subprocess.Popen[bytes]) -> int:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0]) // 1024
-
-
-def run_job(client: httpx.Client, job: dict[str, Any], workers: list[subprocess.Popen[bytes]]) -> list[int]:
+def run_job(client: httpx.Client, job: dict[str, Any], workers: list[Process]) -> list[int]:
     """The largest worker's peak memory after a quarter of the posts, half of them and all."""
     peaks: list[int] = []
     while job["status"] in ("queued", "running"):
         time.sleep(0.5)
-        if any(worker.poll() is not None for worker in workers):
+        if any(worker.handle.poll() is not None for worker in workers):
             sys.exit("A worker died.")
         job = client.get(f"/jobs/{job['id']}").raise_for_status().json()
         share = job["progress"]["done"] / (job["progress"]["total"] or 1)
         for mark in (0.25, 0.5, 1)[len(peaks) :]:
             if share >= mark:
-                peaks.append(max(map(peak_megabytes, workers)))
+                peaks.append(max(worker.peak_megabytes() for worker in workers))
     if job["status"] != "succeeded":
         sys.exit(f"The job has {job['status']}: {job['error']}")
     return peaks
@@ -104,22 +71,14 @@ def check_download(client: httpx.Client, job_id: str, count: int) -> int:
 
 def measure(posts: Path, count: int, model: str, worker_count: int) -> tuple[float, list[str]]:
     """The seconds from the end of the upload to the end of the job, and the other cells of the table."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        headers = {"Authorization": f"Bearer {TOKEN}"}
-        client = stack.enter_context(
-            httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=600)
-        )
-        server = stack.enter_context(spanwerk(folder / "server.log", "serve", "--port", str(port)))
-        wait_for(lambda: client.get("/health"), folder / "server.log")
-        at_start = peak_megabytes(server)
-        logs = [folder / f"worker-{number}.log" for number in range(worker_count)]
-        workers = [stack.enter_context(spanwerk(log, "worker")) for log in logs]
-        for log in logs:
-            wait_for(lambda log=log: "The worker is ready" in log.read_text(), log)
+        server = stack.enter_context(serving(**SETTINGS))
+        client, at_start = server.client, server.peak_megabytes()
+        client.headers["Authorization"] = f"Bearer {TOKEN}"
+        logs = [server.log.with_name(f"worker-{number}.log") for number in range(worker_count)]
+        workers = [stack.enter_context(running(["spanwerk", "worker"], log, SETTINGS)) for log in logs]
+        for worker in workers:
+            worker.wait_for(lambda log=worker.log: "The worker is ready" in log.read_text())
 
         with posts.open("rb") as file:
             reply = client.post("/jobs/tag", files={"posts": file}, data={"model": model})
@@ -130,7 +89,7 @@ def measure(posts: Path, count: int, model: str, worker_count: int) -> tuple[flo
         size = check_download(client, job["id"], count)
         return finished - started, [
             ", ".join(map(str, peaks)),
-            f"{at_start}, {peak_megabytes(server)}",
+            f"{at_start}, {server.peak_megabytes()}",
             f"{size / 2**20:,.0f} MB in {time.perf_counter() - finished:.0f} s",
         ]
 

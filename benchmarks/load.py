@@ -10,24 +10,19 @@ import argparse
 import asyncio
 import gc
 import json
-import os
 import random
 import re
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
 
-import httpx
 import uvloop
 from fastapi import FastAPI
+from processes import Server, serving
 from pydantic import BaseModel
 
 from spanwerk.corpus.potts import import_potts
@@ -38,7 +33,6 @@ FLOOD = 512  # twice the default of SPANWERK_MAX_REQUESTS
 TWEETS_SCORED = 100
 TWEETS_IN_BULK = 100
 
-SPANWERK = ["spanwerk", "serve"]
 WRAPPER = ["uvicorn", "load:plain_wrapper", "--factory", "--app-dir", str(Path(__file__).parent)]
 
 _LENGTH = re.compile(rb"content-length: (\d+)")
@@ -65,42 +59,6 @@ def plain_wrapper() -> FastAPI:
         return {"status": "ok"}
 
     return app
-
-
-@dataclass(frozen=True)
-class Server:
-    port: int
-    pid: int
-
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-@contextmanager
-def serving(command: list[str]) -> Iterator[Server]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-m", *command, "--port", str(port)],
-            env={**os.environ, "SPANWERK_DATA_DIR": folder},
-            stdout=log,
-            stderr=log,
-        )
-        try:
-            while process.poll() is None:
-                with suppress(httpx.TransportError):
-                    httpx.get(f"http://127.0.0.1:{port}/health")
-                    break
-                time.sleep(0.2)
-            else:
-                sys.exit(Path(log.name).read_text())
-            yield Server(port, process.pid)
-        finally:
-            process.terminate()
-            process.wait()
 
 
 def post(path: str, body: object) -> bytes:
@@ -205,7 +163,7 @@ def main() -> None:
     print("| Load | Request | A second | Median | 99% | Slowest | Replies |\n|---|---|--:|--:|--:|--:|---|")
     with serving(WRAPPER) as server:
         plain = measure(f"Plain wrapper, {CLIENTS} clients", server, [single] * CLIENTS, seconds)
-    with serving(SPANWERK) as server:
+    with serving() as server:
         ours = measure(f"Spanwerk, {CLIENTS} clients", server, [single] * CLIENTS, seconds)
         mixture = [single] * 5 + [bulk] + [scoring] * 2
         measure(f"Mixed, {CLIENTS} clients", server, mixture * (CLIENTS // len(mixture)), seconds)

@@ -8,20 +8,14 @@ best batch size. The scoring peer is the time that Python's json module takes to
 
 import argparse
 import json
-import os
-import re
-import socket
-import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
 import httpx
+from processes import serving
 
 from spanwerk.corpus.potts import import_potts
 
@@ -33,39 +27,6 @@ def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
-
-
-@contextmanager
-def server() -> Iterator[tuple[httpx.Client, int, float]]:
-    """A client, the server's process id, and the seconds until it answered, with a new database."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=300) as client,
-    ):
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "spanwerk", "serve", "--port", str(port)],
-            env={**os.environ, "SPANWERK_DATA_DIR": folder},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        try:
-            for _ in range(1200):
-                with suppress(httpx.TransportError):
-                    client.get("/health")
-                    break
-                time.sleep(0.05)
-            yield client, process.pid, time.perf_counter() - start
-        finally:
-            process.terminate()
-            process.wait()
-
-
-def peak_megabytes(pid: int) -> int:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) // 1024
 
 
 def tweets_a_second(client: httpx.Client, model: str, texts: list[str]) -> float:
@@ -104,8 +65,10 @@ def main() -> None:
     gold = [{key: record[key] for key in ("id", "tokens", "tags")} for record in parts["test"]]
     dev = [record["text"] for record in parts["dev"]]
     del parts
-    with server() as (client, pid, ready):
-        print(f"ready after {ready:.1f} s, with {peak_megabytes(pid)} MB")
+    start = time.perf_counter()
+    with serving() as server:
+        client, ready = server.client, time.perf_counter() - start
+        print(f"ready after {ready:.1f} s, with {server.peak_megabytes()} MB")
         rates = {model: tweets_a_second(client, model, texts) for model in ("bilstm", "crf")}
         times = [seconds(partial(client.post, "/tag", json={"text": text})) for text in dev[:300]]
         print(
@@ -120,7 +83,7 @@ def main() -> None:
             {**record, "tags": [t["tag"] for t in r["tokens"]]}
             for record, r in zip(gold, results, strict=True)
         ]
-        print(f"peak memory after tagging with both: {peak_megabytes(pid)} MB")
+        print(f"peak memory after tagging with both: {server.peak_megabytes()} MB")
         for copies in (1, 10):
             sides = {
                 side: [
@@ -136,7 +99,7 @@ def main() -> None:
             parsing = median(seconds(partial(json.loads, body)) for _ in range(5))
             print(f"score {copies * len(gold):,} tweets: {ours:.3f} s, {ours / parsing:.0f} times parsing")
         rates["gbert"] = tweets_a_second(client, "gbert", texts[::SLOW_SAMPLE])
-        print(f"peak memory with gbert too: {peak_megabytes(pid)} MB")
+        print(f"peak memory with gbert too: {server.peak_megabytes()} MB")
     peer, size = baseline(texts[::SLOW_SAMPLE])
     print(f"pipeline, batch size {size}: {peer:.0f} tweets a second")
     for model, rate in rates.items():

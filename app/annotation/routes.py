@@ -29,8 +29,7 @@ ModelName = Annotated[str, Path(description="A name from `GET /models`.", exampl
 
 def _card(model: ModelName, registry: TheRegistry) -> Card:
     """Without loading the model: Label Studio waits only one to three seconds for these answers."""
-    cards = {name: card for name, card, problem in registry.describe() if not problem}
-    return cards.get(model) or registry.get(model).card
+    return registry.usable_card(model)
 
 
 _basic = HTTPBasic(auto_error=False, description="For Label Studio: any user name, and a token as password.")

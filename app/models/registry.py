@@ -78,6 +78,13 @@ class Registry:
         """Without loading the model."""
         return read_card(self._find(name))
 
+    def usable_card(self, name: str) -> Card:
+        """Without loading the model, but with the error that a damaged file or a missing extra would give."""
+        folder = self._find(name)
+        card = read_card(folder)
+        self._require_usable(folder, card)
+        return card
+
     def get_name_or_folder(self, model: str | Path | None) -> Tagger:
         """For commands and scripts. A request may only give a name."""
         return self.get() if model is None else self._load(self.folder_of(model))
@@ -95,15 +102,18 @@ class Registry:
             card = None
             try:
                 card = read_card(folder)
-                verify_files(folder, card)
-                if card.system == "encoder":
-                    require_extra()
-                if card.parser:
-                    self.parser.require()
+                self._require_usable(folder, card)
             except SpanwerkError as error:
                 yield name, card, error.message
             else:
                 yield name, card, None
+
+    def _require_usable(self, folder: Path, card: Card) -> None:
+        verify_files(folder, card)
+        if card.system == "encoder":
+            require_extra()
+        if card.parser:
+            self.parser.require()
 
     def _find(self, name: str) -> Path:
         for root in self._roots if _NAME.fullmatch(name) else ():

@@ -119,9 +119,14 @@ def prepare_database(settings: Settings) -> Database:
 
 
 def _warm_up(registry: Registry) -> None:
+    log = logging.getLogger(__name__)
     try:
         list(registry.get().tag(["Der erste Aufruf dauert länger."]))
     except SpanwerkError as error:
         # Scoring still works, and /tag answers with this error.
         fields = {"code": error.code, "cause": error.message}
-        logging.getLogger(__name__).error("The default model cannot be used", extra={"fields": fields})
+        log.error("The default model cannot be used", extra={"fields": fields})
+    except Exception as error:
+        # No user's text is involved yet, so for once the log may quote the message.
+        log.error("The default model failed", extra={"fields": {"cause": f"{type(error).__name__}: {error}"}})
+        raise

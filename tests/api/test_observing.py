@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from spanwerk.logs import JsonFormatter, TextFormatter
+from spanwerk.main import _warm_up
 from spanwerk.tagging import routes as tagging_routes
 from tests.leaderboards.support import add_team
 from tests.production.support import SCORING, environment, log_entries
@@ -107,3 +108,14 @@ def test_every_metric_is_documented(client):
     names = re.findall(r"^# TYPE (\w+)(?<!_created) ", client.get("/metrics").text, re.MULTILINE)
     page = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"^\| `(spanwerk_\w+)`", page, re.MULTILINE)) == sorted(names)
+
+
+def test_a_failed_start_logs_its_cause(registry, monkeypatch, caplog):
+    def fail():
+        raise ImportError("cannot import name 'WordPiece'")
+
+    monkeypatch.setattr(registry, "get", fail)
+    with pytest.raises(ImportError):
+        _warm_up(registry)
+    entry = json.loads(JsonFormatter().format(caplog.records[-1]))
+    assert entry["cause"] == "ImportError: cannot import name 'WordPiece'"

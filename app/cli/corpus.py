@@ -16,7 +16,7 @@ def fetch(
     out: Annotated[Path, typer.Option(help="Where to put them.")] = Path("data"),
     mirror: Annotated[str, typer.Option(help="A server with GitHub's paths.")] = "https://github.com",
 ) -> None:
-    """Download PotTS, the Zurich lexicon and the unlabelled tweets: pinned, and checked by their SHA-256."""
+    """Download PotTS, the Zurich lexicon and further tweets: pinned, and checked by their SHA-256."""
     from ..corpus.fetch import fetch_inputs
 
     for line in fetch_inputs(out, mirror):

@@ -12,6 +12,7 @@ from ..errors import UnavailableError
 from ..formats.upload import decode, unpack
 from ..formats.xml import parse_xml
 from ..text.normalizer import unescape
+from ..text.opinions import NEGATIVE, POSITIVE
 
 _MAX_DOWNLOAD_BYTES = 256 * 2**20
 _POTTS_FILES = re.compile(r"LICENSE|corpus/(?:annotator-[12]|basedata|source)/.*\.(?:xml|mmax)")
@@ -23,6 +24,7 @@ class Source:
     path: str  # on GitHub
     sha256: str
     text_column: int = 0
+    polarity_column: int | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ PINNED = Sources(
                 "/data/SB10k/corpus_v1.0.cgsa.tsv",
                 "f7ae1a5aa1e1a72e4c6c5c69a3f7b6d3a9af9e0e777f40907cf253776bcb21f4",
                 text_column=2,
+                polarity_column=1,
             ),
         ),
     },
@@ -81,11 +84,19 @@ def fetch_inputs(out: Path, mirror: str, sources: Sources = PINNED) -> Iterator[
     tweets = parse_xml(potts["corpus/source/twitter.sentiment.xml"], "PotTS").iter("tweet")
     in_potts = {phrase for tweet in tweets for phrase in _phrases(tweet.text or "")}
     for name, parts in sources.posts.items():
-        posts = [post for part in parts for post in _posts(decode(_download_file(mirror, part), name), part)]
+        labels: dict[str, set[str]] = {}
+        for part in parts:
+            for post, label in _posts(decode(_download_file(mirror, part), name), part):
+                labels.setdefault(post, set()).add(label)
         # A teacher's labels for a test tweet would leak it into training.
-        kept = [post for post in dict.fromkeys(posts) if in_potts.isdisjoint(_phrases(post))]
-        _write(out / name, "".join(f"{post}\n" for post in kept).encode())
+        kept = [post for post in labels if in_potts.isdisjoint(_phrases(post))]
+        _write_posts(out / name, kept)
         yield f"{out / name}: {len(kept):,} unlabelled tweets, none of which overlaps PotTS (CC BY 4.0)"
+        for polarity in (POSITIVE, NEGATIVE):
+            if chosen := [post for post in kept if labels[post] == {polarity}]:
+                file = out / f"{Path(name).stem}-{polarity}.txt"
+                _write_posts(file, chosen)
+                yield f"{file}: the {len(chosen):,} of them that their annotators found {polarity}"
 
 
 def hash_files(files: Mapping[str, bytes]) -> str:
@@ -126,9 +137,15 @@ def _write(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
-def _posts(table: str, source: Source) -> Iterable[str]:
-    cells = (line.split("\t")[source.text_column] for line in table.split("\n") if line.strip())
-    return (" ".join(cell.replace("|LBR|", " ").split()) for cell in cells)
+def _write_posts(path: Path, posts: Iterable[str]) -> None:
+    _write(path, "".join(f"{post}\n" for post in posts).encode())
+
+
+def _posts(table: str, source: Source) -> Iterator[tuple[str, str]]:
+    """Each with its polarity, or with "" if the source gives none."""
+    for cells in (line.split("\t") for line in table.split("\n") if line.strip()):
+        post = " ".join(cells[source.text_column].replace("|LBR|", " ").split())
+        yield post, "" if source.polarity_column is None else cells[source.polarity_column]
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

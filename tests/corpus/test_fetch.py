@@ -13,8 +13,16 @@ from spanwerk.errors import UnavailableError
 from tests.support import run_command, shared
 
 IN_POTTS = "RT @x: Gleich in Braunschweig mit Kamaraden Treffen!"
-POSTS = f"1\tpositive\tSchöner  Tag |LBR| heute\n2\tneutral\t{IN_POTTS}\n".encode()
-SOURCES = replace(PINNED, posts={"posts.txt": (Source("posts.tsv", hashlib.sha256(POSTS).hexdigest(), 2),)})
+ROWS = [
+    ("positive", "Schöner  Tag |LBR| heute"),
+    ("negative", IN_POTTS),
+    ("negative", "Mieses Wetter"),
+    ("positive", "Na toll"),
+    ("negative", "Na toll"),
+]
+POSTS = "".join(f"1\t{label}\t{text}\n" for label, text in ROWS).encode()
+TABLE = Source("posts.tsv", hashlib.sha256(POSTS).hexdigest(), text_column=2, polarity_column=1)
+SOURCES = replace(PINNED, posts={"posts.txt": (TABLE,)})
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +43,11 @@ def test_what_is_fetched_can_be_imported(mirror, tmp_path):
     list(fetch_inputs(tmp_path, mirror, SOURCES))
     assert len(import_potts(tmp_path / "potts", "broad", 2, [])["dev"]) == 792
     assert (tmp_path / "german.lex").exists()
-    assert (tmp_path / "posts.txt").read_text(encoding="utf-8") == "Schöner Tag heute\n"
+    assert {path.name: path.read_text(encoding="utf-8") for path in tmp_path.glob("posts*")} == {
+        "posts.txt": "Schöner Tag heute\nMieses Wetter\nNa toll\n",
+        "posts-positive.txt": "Schöner Tag heute\n",
+        "posts-negative.txt": "Mieses Wetter\n",
+    }
 
 
 def test_a_wrong_checksum_saves_nothing(mirror, tmp_path):

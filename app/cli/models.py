@@ -44,6 +44,15 @@ def train(
     unlabelled: Annotated[
         list[Path] | None, typer.Option(help="Posts, one a line: for the teachers to label, or for word2vec.")
     ] = None,
+    remix: Annotated[
+        int | None,
+        typer.Option(min=1, max=1_000_000, help="Splice so many new posts for the teachers to label."),
+    ] = None,
+    positive: Annotated[
+        list[Path] | None,
+        typer.Option(help="Positive posts, one a line, from which a network learns polarity."),
+    ] = None,
+    negative: Annotated[list[Path] | None, typer.Option(help="Negative posts, likewise.")] = None,
     lexicon: Annotated[
         Path | None, typer.Option(help="For the CRFs and --lexicon-scores. Default: SPANWERK_LEXICON.")
     ] = None,
@@ -106,6 +115,8 @@ def train(
     check_order(system, order)
     if system != "encoder":
         refuse_flags(system, {"runs": runs})
+    if system not in ("encoder", "bilstm"):
+        refuse_flags(system, {"positive": positive or None, "negative": negative or None})
     settings = load_settings()
     registry, cache, lexicon = (
         registry_for(settings),
@@ -126,7 +137,7 @@ def train(
     if system in SYSTEMS:
         from ..models.thesis.training import Files, Trainer
 
-        refuse_flags(system, {"second": second, "teacher": teacher or None, "base": base})
+        refuse_flags(system, {"second": second, "teacher": teacher or None, "base": base, "remix": remix})
         flags = {**thesis_flags, "order": order, "epochs": epochs, "seed": seed, "normalize": normalize}
         options = options_for(system, {name: value for name, value in flags.items() if value is not None})
         files = Files(train, dev, lexicon, trees, vectors, tuple(unlabelled or ()))
@@ -149,6 +160,9 @@ def train(
             lexicon=lexicon,
             base=base or (settings.base_model if system == "encoder" else None),
             runs=runs or 1,
+            remix=remix or 0,
+            positive=tuple(positive or ()),
+            negative=tuple(negative or ()),
         )
         card = train_model(recipe, out, registry, cache, _command_line(), Progress())
     _print_saved(out, card)
@@ -158,6 +172,10 @@ def ensemble(
     models: Annotated[list[str], typer.Argument(help="Two or more, by name or folder.")],
     dev: Annotated[Path, typer.Option(help="Held-out documents, on which the decoder is chosen.")],
     out: Annotated[Path, typer.Option(help="The model folder. It gets a copy of each member.")],
+    merge: Annotated[
+        bool,
+        typer.Option("--merge", help="For encoders: average their weights, which keeps the speed of one."),
+    ] = False,
 ) -> None:
     """Make one tagger from the mean probabilities of several."""
     from ..models.progress import Progress
@@ -165,9 +183,8 @@ def ensemble(
     from ..settings import load_settings
     from ..tagging.functions import registry_for
 
-    _print_saved(
-        out, build_ensemble(models, dev, out, registry_for(load_settings()), _command_line(), Progress())
-    )
+    registry = registry_for(load_settings())
+    _print_saved(out, build_ensemble(models, dev, out, registry, _command_line(), Progress(), merge))
 
 
 def evaluate(

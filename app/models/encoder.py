@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.torch import load_file, save
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -15,7 +16,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from ..errors import UnavailableError
 from .card import Card
 from .heads import Heads
-from .neural import NeuralNetwork, has_bfloat16
+from .neural import WEIGHTS_FILE, NeuralNetwork, has_bfloat16
 from .pieces import VOCABULARY_FILE, Batch, Pieces, Vocabulary
 
 DEFAULT_BASE = "deepset/gbert-base"
@@ -27,12 +28,12 @@ _FROZEN_LAYERS = 3  # no gradient runs through them, which saves a sixth of the 
 
 
 class LowRankLinear(nn.Module):
-    def __init__(self, frozen: nn.Linear) -> None:
+    def __init__(self, frozen: nn.Linear, rank: int) -> None:
         super().__init__()
         self.frozen = frozen
         bound = frozen.in_features**-0.5
-        self.down = nn.Parameter(torch.empty(_RANK, frozen.in_features).uniform_(-bound, bound))
-        self.up = nn.Parameter(torch.zeros(frozen.out_features, _RANK))
+        self.down = nn.Parameter(torch.empty(rank, frozen.in_features).uniform_(-bound, bound))
+        self.up = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rows = inputs.flatten(0, -2)
@@ -49,7 +50,7 @@ class LowRankLinear(nn.Module):
 class Encoder(NeuralNetwork):
     batch_budget = 1024
 
-    def __init__(self, base: Path, heads: Heads, normalize: bool) -> None:
+    def __init__(self, base: Path, heads: Heads, normalize: bool, rank: int = _RANK) -> None:
         bert = load_bert(base)
         super().__init__(Vocabulary.read(base, normalize), heads, bert.config.hidden_size)
         self.bert = bert.requires_grad_(False)
@@ -57,13 +58,16 @@ class Encoder(NeuralNetwork):
         for layer in layers[min(_FROZEN_LAYERS, len(layers) // 4) :]:
             for name, module in list(layer.named_modules()):
                 if isinstance(module, nn.Linear):
-                    layer.set_submodule(name, LowRankLinear(module))
+                    layer.set_submodule(name, LowRankLinear(module, rank))
 
     @classmethod
     def read(cls, folder: Path, card: Card, base_model: str | None) -> "Encoder":
         """`base_model` names another place to find the base model that the card names."""
         name = base_model or card.base_model or DEFAULT_BASE
-        network = cls(find_base(name), Heads(tuple(card.labels)), card.normalize)
+        ranks = (
+            len(weight) for key, weight in load_file(folder / WEIGHTS_FILE).items() if key.endswith(".down")
+        )
+        network = cls(find_base(name), Heads(tuple(card.labels)), card.normalize, next(ranks, _RANK))
         if network.fingerprint() != card.base_fingerprint:
             raise UnavailableError(
                 "wrong_base_model",
@@ -112,6 +116,21 @@ class Encoder(NeuralNetwork):
             for weight in self.bert.parameters():
                 if not weight.requires_grad:
                     weight.data = weight.bfloat16()
+
+
+def merge_adapters(folders: Sequence[Path], out: Path) -> None:
+    """Side by side, adapters form one of a higher rank, whose change to a layer is the mean of theirs."""
+    adapters = [load_file(folder / WEIGHTS_FILE) for folder in folders]
+    merged = {}
+    for name in adapters[0]:
+        parts = [adapter[name].float() for adapter in adapters]
+        if name.endswith(".down"):
+            merged[name] = torch.cat(parts)
+        elif name.endswith(".up"):
+            merged[name] = torch.cat(parts, dim=1) / len(parts)
+        else:
+            merged[name] = torch.stack(parts).mean(0)
+    (out / WEIGHTS_FILE).write_bytes(save({name: weight.half() for name, weight in merged.items()}))
 
 
 def find_base(name: str) -> Path:

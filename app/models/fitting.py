@@ -15,21 +15,14 @@ from torch import nn
 from .batching import by_windows
 from .examples import Example
 from .heads import Floats, Heads
+from .lessons import Lesson
 from .neural import NeuralNetwork
-from .pieces import Pieces, make_batch
+from .pieces import Batch, Pieces, Vocabulary, make_batch
 from .progress import Progress
 
 _WARM_UP = 0.08
 _BATCHES_SORTED_TOGETHER = 24
-
-
-@dataclass
-class Lesson:
-    """`targets` has the columns of the heads, and after them any teacher states to imitate."""
-
-    pieces: list[Pieces]
-    targets: Floats
-    chance: float = 1.0  # of being used in an epoch
+_NOISE = 0.01  # of average precision on dev. Within it the later epoch wins, as its learning rate is lower
 
 
 @dataclass(frozen=True)
@@ -39,6 +32,7 @@ class Schedule:
     batch_size: int
     seed: int
     state_weight: float = 0.0
+    masking: float = 0.0  # the share of words hidden from the network, so that it cannot learn texts by heart
 
 
 def fit(
@@ -49,7 +43,7 @@ def fit(
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    """Leaves the network with the weights of its best epoch. A resumed run ends like an unbroken one."""
+    """Keeps the last epoch that is about as good as the best. A resumed run ends like an unbroken one."""
     width = network.heads.width
     imitator = nn.Linear(network.output.in_features, max(1, lessons[0].targets.shape[1] - width))
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
@@ -69,7 +63,8 @@ def fit(
             elapsed = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
             rate = schedule.learning_rate * min(elapsed / _WARM_UP, (1 - elapsed) / (1 - _WARM_UP))
             optimizer.param_groups[0]["lr"] = rate
-            states = network(make_batch([lesson.pieces for lesson in group]))
+            batch = make_batch([lesson.pieces for lesson in group])
+            states = network(_masked(batch, network.vocabulary, schedule.masking))
             targets = torch.from_numpy(np.concatenate([lesson.targets for lesson in group]))
             loss = -(network.log_probabilities(states) * targets[:, :width]).sum()
             if targets.shape[1] > width:
@@ -83,8 +78,8 @@ def fit(
             network.heads, by_windows(network.probabilities, [e.words for e in dev]), dev
         )
         progress.note(f"Epoch {epoch + 1}: average precision {quality:.4f} on dev.")
-        if quality >= best_quality:
-            best_quality, best = quality, network.trained_weights()
+        if quality >= best_quality - _NOISE:
+            best_quality, best = max(quality, best_quality), network.trained_weights()
         _store(checkpoint, weights, optimizer, epoch + 1, best_quality, best)
     network.load_state_dict(best, strict=False)
     network.eval()
@@ -113,6 +108,11 @@ def _batches(
         batches += [pool[first : first + size] for first in range(0, len(pool), size)]
     chance.shuffle(batches)
     return batches
+
+
+def _masked(batch: Batch, vocabulary: Vocabulary, share: float) -> Batch:
+    hidden = (torch.rand(len(batch.pieces_per_word)) < share).repeat_interleave(batch.pieces_per_word)
+    return batch._replace(pieces=batch.pieces.masked_fill(hidden, vocabulary.mask))
 
 
 def _store(

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..text.spans import TARGET
 from .examples import Example
 
 Floats = NDArray[np.float32]
@@ -14,6 +16,8 @@ Words = Sequence[str]
 
 _SECOND_WEIGHT = 0.5
 _NON_TARGET_WEIGHT = 0.4
+_TARGET_WEIGHT = 2.5  # of a one-word target; a long one gets less per word, as it is still one decision
+_POST_WEIGHT = 5.0
 
 
 class Network(Protocol):
@@ -65,17 +69,32 @@ class Heads:
         targets[rows, self.tag_indices(example.labels)] = 1
         if example.polar_terms is not None:
             targets[:, self.polar_term][rows, example.polar_terms] = _SECOND_WEIGHT  # -1 is the last column
-        for row, (sign, is_target) in enumerate(example.signs()):
-            if sign:
-                targets[row, self.polarity][int(sign < 0)] = 1 if is_target else _NON_TARGET_WEIGHT
+        targets[:, self.polarity] = _polarity_targets(example)
         if example.second:
             targets[:, self.second_tags][rows, self.tag_indices(example.second.labels)] = _SECOND_WEIGHT
+            targets[:, self.polarity] += _SECOND_WEIGHT * _polarity_targets(example.second)
         return targets
 
+    def post_polarity(self, sign: int, words: int) -> Floats:
+        """For a post that is labelled as a whole: each of its words takes a share of the label."""
+        return np.array([sign > 0, sign < 0], dtype=np.float32) * (_POST_WEIGHT / words)
+
     def soft_targets(self, probabilities: Floats) -> Floats:
-        """A teacher's probabilities, weighted like gold. Polarity counts where an opinion is likely."""
+        """A teacher's probabilities, weighted like gold. Polarity counts in likely opinions and targets."""
         targets = probabilities.copy()
         targets[:, self.polar_term] *= _SECOND_WEIGHT
-        targets[:, self.polarity] *= np.sqrt(np.maximum(0, 1 - probabilities[:, :1]))
+        weights = np.sqrt(np.maximum(0, 1 - probabilities[:, 0]))
+        if TARGET in self.labels:
+            weights += _TARGET_WEIGHT * probabilities[:, self.labels.index(TARGET) + 1]
+        targets[:, self.polarity] *= weights[:, None]
         targets[:, self.second_tags] *= _SECOND_WEIGHT
         return targets
+
+
+def _polarity_targets(example: Example) -> Floats:
+    rows = []
+    for (sign, is_target), run in groupby(example.signs()):
+        size = len(list(run))
+        weight = _TARGET_WEIGHT / size**0.5 if is_target else _NON_TARGET_WEIGHT
+        rows += [(weight * (sign > 0), weight * (sign < 0))] * size
+    return np.array(rows, dtype=np.float32)

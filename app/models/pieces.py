@@ -38,6 +38,7 @@ class Vocabulary:
     def __init__(self, entries: Sequence[str], normalize: bool) -> None:
         self.entries = list(entries)
         self.ids = {entry: number for number, entry in enumerate(entries)}
+        self.mask = self.ids.get("[MASK]", self.ids[UNKNOWN])
         self.normalize = normalize
         self._tokenizer = Tokenizer(models.WordPiece(self.ids, unk_token=UNKNOWN))
         self._tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False, strip_accents=False)

@@ -22,6 +22,9 @@ class Recipe:
     lexicon: Path | None = None
     base: str | None = None
     runs: int = 1
+    remix: int = 0
+    positive: tuple[Path, ...] = ()
+    negative: tuple[Path, ...] = ()
 
 
 @dataclass
@@ -39,4 +42,5 @@ class Course:
     workshop: Path  # for checkpoints
     progress: Progress
     unlabelled: list[Words] = field(default_factory=list)
+    post_signs: dict[tuple[str, ...], int] = field(default_factory=dict)  # of some unlabelled texts
     taught: list[Floats] = field(default_factory=list)

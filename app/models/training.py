@@ -12,12 +12,20 @@ from ..scoring.spans import SpanOptions
 from .card import Card, read_card, verify_files, write_card
 from .ensemble import copy_members
 from .evaluation import card_entry, polarity_accuracy, score_tagger
-from .examples import Example, add_second_annotation, labels_to_learn, read_examples, read_unlabelled
+from .examples import (
+    Example,
+    add_second_annotation,
+    labels_to_learn,
+    read_examples,
+    read_post_signs,
+    read_unlabelled,
+)
 from .folders import check_replaceable, drafting
-from .heads import Heads
+from .heads import Heads, Words
 from .progress import Progress
 from .recipe import Course, Recipe
 from .registry import Registry, load_network, require_extra
+from .remixing import remix
 from .tagger import Tagger
 from .tuning import tune_decoder
 
@@ -43,9 +51,15 @@ def train_model(
 
 
 def build_ensemble(
-    models: Sequence[str], dev: Path, out: Path, registry: Registry, command: str, progress: Progress
+    models: Sequence[str],
+    dev: Path,
+    out: Path,
+    registry: Registry,
+    command: str,
+    progress: Progress,
+    merge: bool = False,
 ) -> Card:
-    """`models` are names or folders."""
+    """`models` are names or folders. With `merge` they are encoders, and the result is one encoder."""
     if len(models) < 2:
         raise InputError("bad_recipe", "An ensemble needs at least two models.")
     members = [(folder, read_card(folder)) for folder in map(registry.folder_of, models)]
@@ -58,6 +72,11 @@ def build_ensemble(
                 f"{folder.name} has the labels {listed(member.labels)}, and {members[0][0].name} has "
                 f"{listed(cards[0].labels)}. The members of an ensemble need the same.",
             )
+    starts = {(card.system, card.base_fingerprint, card.seed, card.normalize) for card in cards}
+    if merge and (len(starts) > 1 or cards[0].system != "encoder"):
+        raise InputError(
+            "bad_recipe", "--merge needs encoders with the same base model, --seed and --normalize."
+        )
     warnings: list[str] = []
     examples = read_examples(dev, warnings)
     if {label for example in examples for label in example.labels}.isdisjoint(cards[0].labels):
@@ -76,7 +95,14 @@ def build_ensemble(
         members=[folder.name for folder, _ in members],
     )
     with drafting(out) as draft:
-        copy_members(members, draft)
+        if merge:
+            from .encoder import merge_adapters
+
+            merge_adapters([folder for folder, _ in members], draft)
+            card.system, card.members = "encoder", []
+            card.base_model, card.base_fingerprint = cards[0].base_model, cards[0].base_fingerprint
+        else:
+            copy_members(members, draft)
         write_card(draft, card)
         _finish(registry.read(draft, card), examples, dev, progress)
         write_card(draft, card)
@@ -87,8 +113,14 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
     """Everything that can be wrong with the inputs shows here, before any training."""
     if recipe.unlabelled and not recipe.teachers:
         raise InputError("bad_recipe", "--unlabelled needs a --teacher to label the posts.")
-    if recipe.system == "crf" and (recipe.second or (recipe.teachers and not recipe.unlabelled)):
-        raise InputError("bad_recipe", "A CRF takes no --second, and a --teacher only with --unlabelled.")
+    if recipe.remix and not recipe.teachers:
+        raise InputError("bad_recipe", "--remix needs a --teacher to label the new posts.")
+    if recipe.system == "crf" and (
+        recipe.second or (recipe.teachers and not (recipe.unlabelled or recipe.remix))
+    ):
+        raise InputError(
+            "bad_recipe", "A CRF takes no --second, and a --teacher only with --unlabelled or --remix."
+        )
     if recipe.system == "encoder":
         require_extra()
     warnings: list[str] = []
@@ -96,9 +128,17 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
     if recipe.second:
         add_second_annotation(train, read_examples(recipe.second, warnings))
     heads = Heads(labels_to_learn(train, dev, recipe.train.name))
+    post_signs = read_post_signs(recipe.positive, recipe.negative, warnings)
     progress.warn(warnings)
     progress.note(f"Training {recipe.system} on {len(train):,} documents, with {len(dev):,} for dev.")
-    return Course(recipe, heads, train, dev, workshop, progress, list(read_unlabelled(recipe.unlabelled)))
+    posts: list[Words] = list(read_unlabelled(recipe.unlabelled))
+    known = set(map(tuple, posts))
+    posts += [list(words) for words in post_signs if words not in known]
+    if recipe.remix:
+        # Examples with a span count three times: most of a student's errors are on such texts.
+        seeds = [example.words for example in train for _ in range(3 if any(example.labels) else 1)]
+        posts += remix(seeds, posts, recipe.remix, recipe.seed)
+    return Course(recipe, heads, train, dev, workshop, progress, posts, post_signs)
 
 
 def _identity(course: Course, teachers: list[Tagger]) -> str:
@@ -107,6 +147,7 @@ def _identity(course: Course, teachers: list[Tagger]) -> str:
         course.train,
         course.dev,
         course.unlabelled,
+        course.post_signs,
         lexicon,
         [teacher.card.version for teacher in teachers],
     )
@@ -123,7 +164,7 @@ def _train(course: Course, folder: Path, command: str) -> Card:
         has_polarity=any(sign for example in course.train for sign, _ in example.signs()),
         data=[
             f"{recipe.train.name}: {len(course.train):,} documents",
-            *(path.name for path in recipe.unlabelled),
+            *(path.name for path in (*recipe.unlabelled, *recipe.positive, *recipe.negative)),
         ],
         commands=[command],
     )

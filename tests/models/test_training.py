@@ -7,9 +7,10 @@ import torch
 import spanwerk
 from spanwerk.errors import SpanwerkError
 from spanwerk.models.card import read_card
+from spanwerk.models.examples import read_post_signs
 from spanwerk.models.progress import Progress
 from spanwerk.models.recipe import Recipe
-from spanwerk.models.training import train_model
+from spanwerk.models.training import build_ensemble, train_model
 from tests.support import require, run_command
 
 THINGS = ["Film", "Zug", "Kaffee", "Minister", "Drucker", "Verein"]
@@ -95,6 +96,40 @@ def test_the_mean_of_two_runs_is_another_model_that_has_learned(train, tmp_path)
     assert_learned(two)
 
 
+def test_merged_encoders_have_the_mean_of_their_weights(train, registry, tmp_path):
+    base = tiny_bert(tmp_path / "base")
+    members = [train("encoder", f"epochs-{epochs}", epochs=epochs, base=base) for epochs in (12, 14)]
+
+    def merge(*models):
+        dev, quiet = tmp_path / "dev.jsonl", Progress(quiet=True)
+        build_ensemble(list(map(str, models)), dev, tmp_path / "merged", registry, "test", quiet, merge=True)
+        return tmp_path / "merged"
+
+    one, two, merged = (
+        registry.get_name_or_folder(model).network.state_dict() for model in (*members, merge(*members))
+    )
+    for name, weight in merged.items():
+        torch.testing.assert_close(weight, (one[name] + two[name]) / 2, atol=1e-3, rtol=0)
+    assert sum((one[name] - two[name]).abs().max() > 0.01 for name in one) > 5
+    assert_learned(tmp_path / "merged")
+    for other in (train("encoder", "other-seed", epochs=1, base=base, seed=2), train("crf", epochs=1)):
+        with pytest.raises(SpanwerkError, match="--merge needs"):
+            merge(members[0], other)
+
+
+def test_remixed_posts_reach_the_teacher(train, tmp_path):
+    (tmp_path / "long.conll").write_text(
+        "".join(
+            f"Ich\tO\n{verb}\tO\nden\tO\n{thing}\tB-target\nsehr\tO\n\n"
+            for verb, thing in zip(VERDICTS, THINGS, strict=False)
+        )
+    )
+    files = {"train": tmp_path / "long.conll", "dev": tmp_path / "long.conll"}
+    teacher, progress = train("crf", "teacher", epochs=5, **files), Stopping(None)
+    train("bilstm", epochs=1, teachers=(str(teacher),), remix=5, progress=progress, **files)
+    assert "teacher labels 9 texts." in progress.notes
+
+
 @pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 6)])
 def test_a_student_learns_from_its_teacher_what_gold_does_not_show(train, tmp_path, system, epochs):
     teacher = train("bilstm", "teacher", epochs=6)
@@ -107,6 +142,36 @@ def test_a_student_learns_from_its_teacher_what_gold_does_not_show(train, tmp_pa
         "unlabelled": (tmp_path / "posts.txt",),
     }
     assert_learned(train(system, epochs=epochs, **changes))
+
+
+def write_posts(path, verb):
+    path.write_text("\n".join(f"Ich {verb} den {thing} {more}" for thing in THINGS for more in ["", *THINGS]))
+    return (path,)
+
+
+@pytest.mark.parametrize("system", ["bilstm", "encoder"])
+@pytest.mark.parametrize(("praise", "blame"), [("suche", "sehe"), ("sehe", "suche")])
+def test_posts_labelled_as_a_whole_teach_polarity(train, registry, tmp_path, system, praise, blame):
+    """In the training file both verbs are neutral."""
+    model = train(
+        system,
+        epochs=12 if system == "encoder" else 4,
+        base=tiny_bert(tmp_path / "base") if system == "encoder" else None,
+        positive=write_posts(tmp_path / "positive.txt", praise),
+        negative=write_posts(tmp_path / "negative.txt", blame),
+    )
+    tagger = registry.get_name_or_folder(model)
+    rows = tagger.probabilities([["Ich", verb, "den", "Zug"] for verb in (praise, blame)])
+    assert [columns[-1, tagger.heads.polarity].argmax() for columns in rows] == [0, 1]
+
+
+def test_a_post_with_both_polarities_is_left_out(tmp_path):
+    (tmp_path / "positive.txt").write_bytes("\ufeffSehr schön\r\n\r\nNa  toll\r\n".encode())
+    (tmp_path / "negative.txt").write_text("Na toll\nMist")
+    warnings = []
+    signs = read_post_signs([tmp_path / "positive.txt"], [tmp_path / "negative.txt"], warnings)
+    assert signs == {("Sehr", "schön"): 1, ("Mist",): -1}
+    assert warnings == ["Posts that are both positive and negative are left out: 1."]
 
 
 class Stopping(Progress):
@@ -139,6 +204,10 @@ def test_bad_inputs_are_refused_before_training(train, tmp_path):
         train("crf", train=tmp_path / "blank.txt")
     with pytest.raises(SpanwerkError, match="--teacher"):
         train("crf", unlabelled=(tmp_path / "blank.txt",))
+    with pytest.raises(SpanwerkError, match="--remix needs"):
+        train("bilstm", remix=10)
+    with pytest.raises(SpanwerkError, match="go together"):
+        train("bilstm", positive=(tmp_path / "blank.txt",))
     with pytest.raises(SpanwerkError, match="no model folder"):
         train("crf", out=".")
 

@@ -1,19 +1,23 @@
-"""A bidirectional LSTM over the mean of each word's WordPiece vectors."""
+"""Two bidirectional LSTM layers with self-attention between them, over words made of WordPiece vectors."""
 
+from contextlib import nullcontext
 from pathlib import Path
+from typing import cast
 
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .card import Card
 from .heads import Heads
 from .neural import NeuralNetwork, has_bfloat16
 from .pieces import Batch, Vocabulary
 
-VECTOR_SIZE = 192
+VECTOR_SIZE = 176  # the table is most of the 15 MB that a shipped model may have
 _HIDDEN_SIZE = 160
-_LAYERS = 2
+_STATE_SIZE = 2 * _HIDDEN_SIZE
+_ATTENTION_HEADS, _HEAD_SIZE = 4, 48
 _DROPOUT = 0.15
 
 
@@ -22,12 +26,12 @@ class BiLstm(NeuralNetwork):
 
     def __init__(self, vocabulary: Vocabulary, heads: Heads, vectors: nn.Module | None = None) -> None:
         """`vectors` maps piece ids to vectors; by default it is a table that `read_weights` fills."""
-        super().__init__(vocabulary, heads, 2 * _HIDDEN_SIZE)
+        super().__init__(vocabulary, heads, _STATE_SIZE)
         self.vectors = vectors or table_of(torch.empty(len(vocabulary.entries), VECTOR_SIZE))
-        # Each direction is an LSTM of its own: packed sequences would leave torch's fast path.
-        sizes = [VECTOR_SIZE, *[2 * _HIDDEN_SIZE] * (_LAYERS - 1)]
-        self.forwards = nn.ModuleList(nn.LSTM(size, _HIDDEN_SIZE) for size in sizes)
-        self.backwards = nn.ModuleList(nn.LSTM(size, _HIDDEN_SIZE) for size in sizes)
+        self.spelling = _perceptron(3 * VECTOR_SIZE, 192, VECTOR_SIZE)
+        self.lower = _BothWays(VECTOR_SIZE)
+        self.attention = _SelfAttention()
+        self.upper = _BothWays(_STATE_SIZE)
 
     @classmethod
     def read(cls, folder: Path, card: Card) -> "BiLstm":
@@ -44,22 +48,74 @@ class BiLstm(NeuralNetwork):
             return self._states(batch).float()
 
     def _states(self, batch: Batch) -> torch.Tensor:
-        states = torch.segment_reduce(self.vectors(batch.pieces), "mean", lengths=batch.pieces_per_word)
-        lengths = torch.tensor(batch.words_per_text)
+        grid = _Grid(batch.words_per_text)
+        states = self.attention(self.lower(self._words(batch), grid), grid)
+        return cast(torch.Tensor, states + self.upper(states, grid))
+
+    def _words(self, batch: Batch) -> torch.Tensor:
+        """The mean of a word's pieces would blur its stem and its ending, so these are also seen alone."""
+        pieces, counts = self.vectors(batch.pieces), batch.pieces_per_word
+        mean, ends = torch.segment_reduce(pieces, "mean", lengths=counts), counts.cumsum(0)
+        first, last = pieces.index_select(0, ends - counts), pieces.index_select(0, ends - 1)
+        return cast(torch.Tensor, mean + self.spelling(torch.cat([mean, first, last], dim=1)))
+
+
+class _Grid:
+    """Moves words between a list and a padded (words, texts) grid, in which padding follows each text."""
+
+    def __init__(self, words_per_text: list[int]) -> None:
+        self.shape = (max(words_per_text), len(words_per_text))
+        self.lengths = lengths = torch.tensor(words_per_text)
         text = torch.repeat_interleave(lengths)
         position = torch.arange(len(text)) - (lengths.cumsum(0) - lengths)[text]
-        # Rows of the padded (words, texts) grid. In both directions the padding comes after the text.
-        ahead, behind = (steps * len(lengths) + text for steps in (position, lengths[text] - 1 - position))
-        cells = int(lengths.max()) * len(lengths)
-        for layer in zip(self.forwards, self.backwards, strict=True):
-            states = functional.dropout(states, _DROPOUT, self.training)
-            directions = []
-            for lstm, rows in zip(layer, (ahead, behind), strict=True):
-                grid = states.new_zeros(cells, states.shape[1]).index_copy(0, rows, states)
-                outputs, _ = lstm(grid.view(-1, len(lengths), states.shape[1]))
-                directions.append(outputs.flatten(0, 1).index_select(0, rows))
-            states = torch.cat(directions, dim=1)
-        return states
+        self.forwards = position * len(lengths) + text
+        self.backwards = (lengths[text] - 1 - position) * len(lengths) + text
+
+    def spread(self, words: torch.Tensor, cells: torch.Tensor) -> torch.Tensor:
+        empty = words.new_zeros(self.shape[0] * self.shape[1], words.shape[1])
+        return empty.index_copy_(0, cells, words).view(*self.shape, -1)
+
+
+class _BothWays(nn.Module):
+    """Each direction is an LSTM of its own: packed sequences would leave torch's fast path."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.forwards, self.backwards = nn.LSTM(size, _HIDDEN_SIZE), nn.LSTM(size, _HIDDEN_SIZE)
+
+    def forward(self, words: torch.Tensor, grid: _Grid) -> torch.Tensor:
+        words = functional.dropout(words, _DROPOUT, self.training)
+        directions = [
+            lstm(grid.spread(words, cells))[0].flatten(0, 1).index_select(0, cells)
+            for lstm, cells in ((self.forwards, grid.forwards), (self.backwards, grid.backwards))
+        ]
+        return torch.cat(directions, dim=1)
+
+
+class _SelfAttention(nn.Module):
+    """A transformer layer. Through it a target sees a polar term at the other end of the text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        size = _ATTENTION_HEADS * _HEAD_SIZE
+        self.split = nn.Sequential(nn.LayerNorm(_STATE_SIZE), nn.Linear(_STATE_SIZE, 3 * size))
+        self.join = nn.Linear(size, _STATE_SIZE)
+        self.refine = nn.Sequential(nn.LayerNorm(_STATE_SIZE), _perceptron(_STATE_SIZE, 256, _STATE_SIZE))
+
+    def forward(self, words: torch.Tensor, grid: _Grid) -> torch.Tensor:
+        parts = grid.spread(self.split(words), grid.forwards).unflatten(2, (3, _ATTENTION_HEADS, _HEAD_SIZE))
+        queries, keys, values = parts.permute(2, 1, 3, 0, 4)
+        present = (torch.arange(grid.shape[0]) < grid.lengths[:, None])[:, None, None]
+        with sdpa_kernel(SDPBackend.MATH) if self.training else nullcontext():  # faster on short texts
+            seen = functional.scaled_dot_product_attention(queries, keys, values, present)
+        words = words + self.join(
+            seen.permute(2, 0, 1, 3).flatten(2).flatten(0, 1).index_select(0, grid.forwards)
+        )
+        return cast(torch.Tensor, words + self.refine(words))
+
+
+def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
 class MappedVectors(nn.Module):
@@ -70,7 +126,7 @@ class MappedVectors(nn.Module):
         self.fixed = (fixed - fixed.mean(0)) / fixed.std()
         size = fixed.shape[1]
         self.linear = nn.Linear(size, VECTOR_SIZE)
-        self.bend = nn.Sequential(nn.Linear(size, 384), nn.ReLU(), nn.Linear(384, VECTOR_SIZE))
+        self.bend = _perceptron(size, 384, VECTOR_SIZE)
 
     def forward(self, pieces: torch.Tensor) -> torch.Tensor:
         distinct, places = pieces.unique(return_inverse=True)

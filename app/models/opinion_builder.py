@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges, ranges_of
 from ..text.spans import SOURCE, TARGET, Span
@@ -11,7 +11,7 @@ from .decoding import ScoredSpan
 from .heads import Floats, Heads, Words
 
 _POLAR_TERM_CUTOFF = 0.4
-_TERM_WEIGHT = 3.0
+_TERM_WEIGHT = 2.0
 _FADING = math.exp(-1 / 8)  # of a polar term's weight, with each word between it and the target
 _FADING_AT_A_BREAK = 0.5
 _REACH = 40  # words, after which nothing is left of it
@@ -50,10 +50,14 @@ def polarity_of(target: Span, words: Words, probabilities: Floats, heads: Heads)
     first, last = max(0, start - _REACH), min(len(words), end + _REACH)
     terms = probabilities[first:last, heads.polar_term]
     balances = (terms[:, 1] - terms[:, 2]).tolist()
-    for side in (range(start - 1, first - 1, -1), range(end, last)):
+    sides = (range(start - 1, first - 1, -1), range(end, last))
+    # Other clauses count less only as far as the target's own has a polar term.
+    clause = [p - first for side in sides for p in takewhile(lambda p: words[p] not in _BREAKS, side)]
+    at_a_break = _FADING_AT_A_BREAK ** min(1.0, float(terms[clause, 1:].sum()))
+    for side in sides:
         weight = _TERM_WEIGHT
         for position in side:
-            weight *= _FADING * _FADING_AT_A_BREAK if words[position] in _BREAKS else _FADING
+            weight *= _FADING * at_a_break if words[position] in _BREAKS else _FADING
             evidence += weight * balances[position - first]
     return POSITIVE if evidence >= 0 else NEGATIVE
 

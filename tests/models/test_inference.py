@@ -14,7 +14,7 @@ from spanwerk.models.crf_features import Features
 from spanwerk.models.crf_training import fit_chain
 from spanwerk.models.decoding import best_paths
 from spanwerk.models.heads import Heads
-from spanwerk.models.opinion_builder import build_opinions
+from spanwerk.models.opinion_builder import build_opinions, polarity_of
 from spanwerk.models.progress import Progress
 from spanwerk.text.spans import Span, runs
 
@@ -118,3 +118,13 @@ def test_a_statement_is_cut_only_where_each_target_has_its_own_polar_term(text, 
     spans = [(span, 0.5) for span in runs("target" if word.isupper() else "sentiment" for word in words)]
     opinions = build_opinions(spans, words, probabilities, heads, has_polarity=True)
     assert [(" ".join(words[slice(*o.sentiment[0])]), o.polarity) for o in opinions] == expected
+
+
+@pytest.mark.parametrize(("own_term", "expected"), [((1, 0, 0), "negative"), ((0, 0.5, 0.5), "positive")])
+def test_another_clause_counts_less_where_the_targets_own_has_a_polar_term(own_term, expected):
+    """The head's log odds are 1. "schlimm" weighs 1.4, or half of that."""
+    heads, words = Heads(("sentiment", "source", "target")), ["A", "heute", ",", "schlimm"]
+    probabilities = np.zeros((len(words), heads.width), np.float32)
+    probabilities[:, heads.polarity] = 0.73, 0.27
+    probabilities[:, heads.polar_term] = [(1, 0, 0), own_term, (1, 0, 0), (0, 0, 1)]
+    assert polarity_of(Span("target", 0, 1), words, probabilities, heads) == expected

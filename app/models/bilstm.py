@@ -10,6 +10,7 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .card import Card
+from .fast_lstm import prepare_for_tagging
 from .heads import Heads
 from .neural import NeuralNetwork, has_bfloat16
 from .pieces import Batch, Vocabulary
@@ -37,6 +38,7 @@ class BiLstm(NeuralNetwork):
     def read(cls, folder: Path, card: Card) -> "BiLstm":
         network = cls(Vocabulary.read(folder, card.normalize), Heads(tuple(card.labels)))
         network.read_weights(folder)
+        prepare_for_tagging(network)
         return network.eval()
 
     def write(self, folder: Path) -> None:

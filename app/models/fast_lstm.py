@@ -22,7 +22,7 @@ class PreparedLstm(nn.Module):
 
     def forward(self, grid: torch.Tensor) -> tuple[torch.Tensor, ...]:
         zeros = grid.new_zeros(1, grid.shape[1], self.size)
-        settings = (False, [], _LSTM_MODE, self.size, 1, True, False, False, False)
+        settings: tuple[object, ...] = (False, [], _LSTM_MODE, self.size, 1, True, False, False, False)
         results: tuple[torch.Tensor, ...] = torch.ops.aten.mkldnn_rnn_layer(
             grid, *self.weights, zeros, zeros, *settings
         )
@@ -31,7 +31,7 @@ class PreparedLstm(nn.Module):
 
 def prepare_for_tagging(network: nn.Module) -> None:
     for name, module in list(network.named_modules()):
-        if isinstance(module, nn.LSTM) and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        if isinstance(module, nn.LSTM) and torch.backends.mkldnn.is_available():
             network.set_submodule(name, PreparedLstm(module))
         elif isinstance(module, nn.Linear):
             module.weight.data = module.weight.T.contiguous().T  # by columns, which suits few rows

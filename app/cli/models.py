@@ -178,8 +178,8 @@ def ensemble(
     ] = False,
 ) -> None:
     """Make one tagger from the mean probabilities of several."""
+    from ..models.combining import build_ensemble
     from ..models.progress import Progress
-    from ..models.training import build_ensemble
     from ..settings import load_settings
     from ..tagging.functions import registry_for
 

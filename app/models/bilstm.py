@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import cast
 
 import torch
+from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -12,7 +13,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from .card import Card
 from .fast_lstm import prepare_for_tagging
 from .heads import Heads
-from .neural import NeuralNetwork, has_bfloat16
+from .neural import WEIGHTS_FILE, NeuralNetwork, has_bfloat16
 from .pieces import Batch, Vocabulary
 
 VECTOR_SIZE = 176  # the table is most of the 15 MB that a shipped model may have
@@ -26,7 +27,7 @@ class BiLstm(NeuralNetwork):
     batch_budget = 2048
 
     def __init__(self, vocabulary: Vocabulary, heads: Heads, vectors: nn.Module | None = None) -> None:
-        """`vectors` maps piece ids to vectors; by default it is a table that `read_weights` fills."""
+        """`vectors` maps piece ids to vectors; by default it is a table that `read` fills."""
         super().__init__(vocabulary, heads, _STATE_SIZE)
         self.vectors = vectors or table_of(torch.empty(len(vocabulary.entries), VECTOR_SIZE))
         self.spelling = _perceptron(3 * VECTOR_SIZE, 192, VECTOR_SIZE)
@@ -37,13 +38,13 @@ class BiLstm(NeuralNetwork):
     @classmethod
     def read(cls, folder: Path, card: Card) -> "BiLstm":
         network = cls(Vocabulary.read(folder, card.normalize), Heads(tuple(card.labels)))
-        network.read_weights(folder)
+        network.take_weights(load_file(folder / WEIGHTS_FILE), folder)
         prepare_for_tagging(network)
         return network.eval()
 
     def write(self, folder: Path) -> None:
         self.vocabulary.write(folder)
-        self.write_weights(folder)
+        super().write(folder)
 
     def forward(self, batch: Batch) -> torch.Tensor:
         with torch.autocast("cpu", enabled=self.training and has_bfloat16()):

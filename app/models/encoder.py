@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -16,7 +16,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from ..errors import UnavailableError
 from .card import Card
 from .heads import Heads
-from .neural import WEIGHTS_FILE, NeuralNetwork, has_bfloat16
+from .neural import WEIGHTS_FILE, NeuralNetwork, Weights, has_bfloat16, save_weights
 from .pieces import VOCABULARY_FILE, Batch, Pieces, Vocabulary
 
 DEFAULT_BASE = "deepset/gbert-base"
@@ -64,16 +64,14 @@ class Encoder(NeuralNetwork):
     def read(cls, folder: Path, card: Card, base_model: str | None) -> "Encoder":
         """`base_model` names another place to find the base model that the card names."""
         name = base_model or card.base_model or DEFAULT_BASE
-        ranks = (
-            len(weight) for key, weight in load_file(folder / WEIGHTS_FILE).items() if key.endswith(".down")
-        )
-        network = cls(find_base(name), Heads(tuple(card.labels)), card.normalize, next(ranks, _RANK))
+        adapter = load_file(folder / WEIGHTS_FILE)
+        network = cls(find_base(name), Heads(tuple(card.labels)), card.normalize, rank_of(adapter))
         if network.fingerprint() != card.base_fingerprint:
             raise UnavailableError(
                 "wrong_base_model",
                 f"The model {folder.name} was trained on {card.base_model}, and {name} differs.",
             )
-        network.read_weights(folder)
+        network.take_weights(adapter, folder)
         network.merge_adapter()
         return network.requires_grad_(False).eval()
 
@@ -118,9 +116,16 @@ class Encoder(NeuralNetwork):
                     weight.data = weight.bfloat16()
 
 
+def rank_of(adapter: Weights) -> int:
+    return next((len(weight) for name, weight in adapter.items() if name.endswith(".down")), _RANK)
+
+
 def merge_adapters(folders: Sequence[Path], out: Path) -> None:
+    save_weights(mean_adapter([load_file(folder / WEIGHTS_FILE) for folder in folders]), out)
+
+
+def mean_adapter(adapters: Sequence[Weights]) -> Weights:
     """Side by side, adapters form one of a higher rank, whose change to a layer is the mean of theirs."""
-    adapters = [load_file(folder / WEIGHTS_FILE) for folder in folders]
     merged = {}
     for name in adapters[0]:
         parts = [adapter[name].float() for adapter in adapters]
@@ -130,7 +135,7 @@ def merge_adapters(folders: Sequence[Path], out: Path) -> None:
             merged[name] = torch.cat(parts, dim=1) / len(parts)
         else:
             merged[name] = torch.stack(parts).mean(0)
-    (out / WEIGHTS_FILE).write_bytes(save({name: weight.half() for name, weight in merged.items()}))
+    return merged
 
 
 def find_base(name: str) -> Path:

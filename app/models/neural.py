@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 from torch import nn
 
 from .batching import by_length
@@ -14,6 +14,12 @@ from .heads import Floats, Heads, Words
 from .pieces import Batch, Pieces, Vocabulary, make_batch
 
 WEIGHTS_FILE = "weights.safetensors"
+
+Weights = dict[str, torch.Tensor]
+
+
+def save_weights(weights: Weights, folder: Path) -> None:
+    (folder / WEIGHTS_FILE).write_bytes(save({name: weight.half() for name, weight in weights.items()}))
 
 
 def has_bfloat16() -> bool:
@@ -39,7 +45,7 @@ class NeuralNetwork(nn.Module):
         return len(text)
 
     def write(self, folder: Path) -> None:
-        self.write_weights(folder)
+        save_weights(self.trained_weights(), folder)
 
     def use_half_precision(self) -> None:
         """Trade exactness for speed, in a network that is large enough to gain from it."""
@@ -64,17 +70,13 @@ class NeuralNetwork(nn.Module):
             )
         return [results[index] for index in range(len(texts))]
 
-    def trained_weights(self) -> dict[str, torch.Tensor]:
+    def trained_weights(self) -> Weights:
         return {
             name: weight.detach().clone() for name, weight in self.named_parameters() if weight.requires_grad
         }
 
-    def write_weights(self, folder: Path) -> None:
-        halved = {name: weight.half() for name, weight in self.trained_weights().items()}
-        (folder / WEIGHTS_FILE).write_bytes(save(halved))
-
-    def read_weights(self, folder: Path) -> None:
-        weights = load_file(folder / WEIGHTS_FILE)
+    def take_weights(self, weights: Weights, folder: Path) -> None:
+        """`folder` is where they come from."""
         expected = {name: weight.shape for name, weight in self.named_parameters() if weight.requires_grad}
         if {name: weight.shape for name, weight in weights.items()} != expected:
             raise damaged(folder, "its weights do not fit its card")

@@ -3,7 +3,7 @@
 import torch
 
 from .bilstm import BiLstm, MappedVectors
-from .encoder import DEFAULT_BASE, Encoder, find_base
+from .encoder import DEFAULT_BASE, Encoder, find_base, mean_adapter, rank_of
 from .fitting import Schedule, fit
 from .lessons import Diet, Lesson, plan_lessons
 from .recipe import Course
@@ -46,7 +46,8 @@ def train_encoder(course: Course) -> Encoder:
         fit(network, lessons, course.dev, schedule, course.workshop / f"{run}-{_CHECKPOINT}", course.progress)
         ends.append(network.trained_weights())
     # Runs from one start end close together, so the mean of their weights is a model too.
-    mean = {name: torch.stack([end[name] for end in ends]).mean(0) for name in start}
+    mean = mean_adapter(ends)
+    network = Encoder(base, course.heads, recipe.normalize, rank_of(mean))
     network.load_state_dict(mean, strict=False)
     return network
 

@@ -1,25 +1,20 @@
 """From a recipe to a finished model folder."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from ..errors import InputError, listed
-from ..formats.span_files import read_span_upload
+from ..errors import InputError
 from ..formats.upload import open_path
-from ..scoring.spans import SpanOptions
-from .card import Card, read_card, verify_files, write_card
-from .ensemble import copy_members
-from .evaluation import card_entry, polarity_accuracy, score_tagger
+from .card import Card, write_card
 from .examples import (
-    Example,
     add_second_annotation,
     labels_to_learn,
     read_examples,
     read_post_signs,
     read_unlabelled,
 )
+from .finishing import finish
 from .folders import check_replaceable, drafting
 from .heads import Heads, Words
 from .progress import Progress
@@ -27,7 +22,6 @@ from .recipe import Course, Recipe
 from .registry import Registry, load_network, require_extra
 from .remixing import remix
 from .tagger import Tagger
-from .tuning import tune_decoder
 
 
 def train_model(
@@ -45,66 +39,7 @@ def train_model(
             texts = [*(example.words for example in course.train), *course.unlabelled]
             course.taught = consult(teachers, course.heads, texts, cache, progress)
         card = _train(course, draft, command)
-        _finish(Tagger(draft.name, card, load_network(draft, card, None)), course.dev, recipe.dev, progress)
-        write_card(draft, card)
-    return card
-
-
-def build_ensemble(
-    models: Sequence[str],
-    dev: Path,
-    out: Path,
-    registry: Registry,
-    command: str,
-    progress: Progress,
-    merge: bool = False,
-) -> Card:
-    """`models` are names or folders. With `merge` they are encoders, and the result is one encoder."""
-    if len(models) < 2:
-        raise InputError("bad_recipe", "An ensemble needs at least two models.")
-    members = [(folder, read_card(folder)) for folder in map(registry.folder_of, models)]
-    cards = [card for _, card in members]
-    for folder, member in members:
-        verify_files(folder, member)
-        if member.labels != cards[0].labels:
-            raise InputError(
-                "bad_recipe",
-                f"{folder.name} has the labels {listed(member.labels)}, and {members[0][0].name} has "
-                f"{listed(cards[0].labels)}. The members of an ensemble need the same.",
-            )
-    starts = {(card.system, card.base_fingerprint, card.seed, card.normalize) for card in cards}
-    if merge and (len(starts) > 1 or cards[0].system != "encoder"):
-        raise InputError(
-            "bad_recipe", "--merge needs encoders with the same base model, --seed and --normalize."
-        )
-    warnings: list[str] = []
-    examples = read_examples(dev, warnings)
-    if {label for example in examples for label in example.labels}.isdisjoint(cards[0].labels):
-        raise InputError("bad_recipe", f"{dev.name} has none of the labels {listed(cards[0].labels)}.")
-    progress.warn(warnings)
-    card = Card(
-        system="ensemble",
-        seed=cards[0].seed,
-        labels=cards[0].labels,
-        normalize=any(member.normalize for member in cards),
-        has_polarity=any(member.has_polarity for member in cards),
-        licence="; ".join(dict.fromkeys(member.licence for member in cards if member.licence)),
-        data=list(dict.fromkeys(source for member in cards for source in member.data)),
-        commands=[*(line for member in cards for line in member.commands), command],
-        parser=next((member.parser for member in cards if member.parser), None),
-        members=[folder.name for folder, _ in members],
-    )
-    with drafting(out) as draft:
-        if merge:
-            from .encoder import merge_adapters
-
-            merge_adapters([folder for folder, _ in members], draft)
-            card.system, card.members = "encoder", []
-            card.base_model, card.base_fingerprint = cards[0].base_model, cards[0].base_fingerprint
-        else:
-            copy_members(members, draft)
-        write_card(draft, card)
-        _finish(registry.read(draft, card), examples, dev, progress)
+        finish(Tagger(draft.name, card, load_network(draft, card, None)), course.dev, recipe.dev, progress)
         write_card(draft, card)
     return card
 
@@ -135,7 +70,7 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
     known = set(map(tuple, posts))
     posts += [list(words) for words in post_signs if words not in known]
     if recipe.remix:
-        # Examples with a span count three times: most of a student's errors are on such texts.
+        # Examples with a span count three times, since the others give a teacher little to label.
         seeds = [example.words for example in train for _ in range(3 if any(example.labels) else 1)]
         posts += remix(seeds, posts, recipe.remix, recipe.seed)
     return Course(recipe, heads, train, dev, workshop, progress, posts, post_signs)
@@ -185,13 +120,3 @@ def _train(course: Course, folder: Path, command: str) -> Card:
         card.base_model, card.base_fingerprint = recipe.base or DEFAULT_BASE, encoder.fingerprint()
     write_card(folder, card)
     return card
-
-
-def _finish(tagger: Tagger, dev: list[Example], dev_file: Path, progress: Progress) -> None:
-    """Tunes and measures the model as it was saved, so its card describes what users will get."""
-    progress.note("Tuning the decoder on dev.")
-    card = tagger.card
-    card.decoder = tune_decoder(tagger.probabilities([e.words for e in dev]), dev, card.labels)
-    entry = card_entry(score_tagger(tagger, read_span_upload(open_path(dev_file)), SpanOptions()))
-    right, total = polarity_accuracy(tagger, dev) if card.has_polarity else (0, 0)
-    card.scores["dev"] = {**entry, "polarity_accuracy": round(right / total, 4)} if total else entry

@@ -7,10 +7,11 @@ import torch
 import spanwerk
 from spanwerk.errors import SpanwerkError
 from spanwerk.models.card import read_card
+from spanwerk.models.combining import build_ensemble
 from spanwerk.models.examples import read_post_signs
 from spanwerk.models.progress import Progress
 from spanwerk.models.recipe import Recipe
-from spanwerk.models.training import build_ensemble, train_model
+from spanwerk.models.training import train_model
 from tests.support import require, run_command
 
 THINGS = ["Film", "Zug", "Kaffee", "Minister", "Drucker", "Verein"]

@@ -59,7 +59,7 @@ def train(
     base: Annotated[
         str | None,
         typer.Option(
-            help="A BERT model, by name or folder: the encoder to adapt, or the bilstm's first vectors."
+            help="By name or folder: the BERT or XLM-RoBERTa to adapt, or a BERT for the bilstm's vectors."
         ),
     ] = None,
     runs: Annotated[

@@ -1,11 +1,9 @@
-"""A frozen BERT encoder with a low-rank adapter (Hu et al. 2022). Only the adapter is stored."""
+"""A frozen transformer with a low-rank adapter (Hu et al. 2022). Only the adapter is stored."""
 
 import hashlib
-import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors.torch import load_file
@@ -14,17 +12,15 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ..errors import UnavailableError
+from .base_models import DEFAULT_BASE, find_base, load_base, read_vocabulary
 from .card import Card
 from .heads import Heads
 from .neural import WEIGHTS_FILE, NeuralNetwork, Weights, has_bfloat16, save_weights
-from .pieces import VOCABULARY_FILE, Batch, Pieces, Vocabulary
+from .pieces import Batch, Pieces
 
-DEFAULT_BASE = "deepset/gbert-base"
-
-_BASE_FILES = ("config.json", VOCABULARY_FILE, "model.safetensors")
 _RANK = 16
 _SCALE = 2.0
-_FROZEN_LAYERS = 3  # no gradient runs through them, which saves a sixth of the training time
+_FROZEN_SHARE = 0.25  # of the layers. No gradient runs through them, which saves a sixth of the training time
 
 
 class LowRankLinear(nn.Module):
@@ -51,11 +47,11 @@ class Encoder(NeuralNetwork):
     batch_budget = 1024
 
     def __init__(self, base: Path, heads: Heads, normalize: bool, rank: int = _RANK) -> None:
-        bert = load_bert(base)
-        super().__init__(Vocabulary.read(base, normalize), heads, bert.config.hidden_size)
+        bert = load_base(base)
+        super().__init__(read_vocabulary(base, normalize), heads, bert.config.hidden_size)
         self.bert = bert.requires_grad_(False)
         layers = bert.encoder.layer
-        for layer in layers[min(_FROZEN_LAYERS, len(layers) // 4) :]:
+        for layer in layers[int(_FROZEN_SHARE * len(layers)) :]:
             for name, module in list(layer.named_modules()):
                 if isinstance(module, nn.Linear):
                     layer.set_submodule(name, LowRankLinear(module, rank))
@@ -92,7 +88,7 @@ class Encoder(NeuralNetwork):
         lengths = torch.tensor(batch.pieces_per_text)[:, None]
         positions = torch.arange(int(lengths.max()) + 2).expand(len(lengths), -1)
         is_piece = (positions > 0) & (positions <= lengths)
-        ids = torch.where(positions == 0, self.vocabulary.ids["[CLS]"], self.vocabulary.ids["[SEP]"])
+        ids = torch.where(positions == 0, self.vocabulary.start, self.vocabulary.end)
         ids[is_piece] = batch.pieces
         # On texts this short the fused attention kernel is slower than plain products, most of all backwards.
         with sdpa_kernel(SDPBackend.MATH) if self.training else nullcontext():
@@ -136,40 +132,3 @@ def mean_adapter(adapters: Sequence[Weights]) -> Weights:
         else:
             merged[name] = torch.stack(parts).mean(0)
     return merged
-
-
-def find_base(name: str) -> Path:
-    """A local folder, or a model on Hugging Face, which is downloaded once."""
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
-    if not sys.stderr.isatty():
-        disable_progress_bars()
-    folder = Path(name)
-    if not folder.is_dir():
-        try:
-            folder = Path(snapshot_download(name, allow_patterns=list(_BASE_FILES)))
-        except (OSError, ValueError) as error:
-            raise UnavailableError(
-                "missing_base_model",
-                f"The base model {name} is no folder and could not be downloaded ({type(error).__name__}). "
-                "Set SPANWERK_BASE_MODEL to a folder that holds it.",
-            ) from None
-    if missing := [file for file in _BASE_FILES if not (folder / file).is_file()]:
-        raise UnavailableError("missing_base_model", f"The base model {name} lacks {', '.join(missing)}.")
-    return folder
-
-
-def load_bert(base: Path) -> Any:
-    from transformers import BertModel
-    from transformers.utils import logging
-
-    logging.set_verbosity_error()  # it would report the pretraining heads that are left out
-    logging.disable_progress_bar()
-    return BertModel.from_pretrained(
-        base,
-        add_pooling_layer=False,
-        attention_probs_dropout_prob=0.0,
-        use_safetensors=True,
-        dtype=torch.float32,
-    )

@@ -2,8 +2,9 @@
 
 import torch
 
+from .base_models import DEFAULT_BASE, find_base
 from .bilstm import BiLstm, MappedVectors
-from .encoder import DEFAULT_BASE, Encoder, find_base, mean_adapter, rank_of
+from .encoder import Encoder, mean_adapter, rank_of
 from .fitting import Schedule, fit
 from .lessons import Diet, Lesson, plan_lessons
 from .recipe import Course
@@ -37,11 +38,12 @@ def train_encoder(course: Course) -> Encoder:
     network = Encoder(base, course.heads, recipe.normalize)
     network.use_half_precision()
     lessons = plan_lessons(course, network.vocabulary, _ENCODER_DIET)
+    rate = 7e-4 * min(1, 768 / network.output.in_features)  # the same step moves a wider layer further
     start, ends = network.trained_weights(), []
     for run in range(recipe.runs):
         network.load_state_dict(start, strict=False)
         schedule = Schedule(
-            recipe.epochs or 5, 7e-4, _batch_size(lessons, 16), recipe.seed + run, masking=0.06
+            recipe.epochs or 5, rate, _batch_size(lessons, 16), recipe.seed + run, masking=0.06
         )
         fit(network, lessons, course.dev, schedule, course.workshop / f"{run}-{_CHECKPOINT}", course.progress)
         ends.append(network.trained_weights())

@@ -1,4 +1,4 @@
-"""Words as WordPiece ids, and batches of them, for the networks."""
+"""Words as the ids of their pieces, and batches of them, for the networks."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,7 +14,7 @@ from ..text.normalizer import SMILEYS, form_of
 from .heads import Words
 
 VOCABULARY_FILE = "vocab.txt"
-UNKNOWN = "[UNK]"
+TOKENIZER_FILE = "tokenizer.json"
 
 _MOST_PIECES = 6
 _MOST_PIECES_OF_A_NAME = 4
@@ -23,6 +23,17 @@ _LONGEST_WORD = 40
 _READ_AS = {SMILEYS[1]: ":)", SMILEYS[-1]: ":(", SMILEYS[0]: "*", "%URI": "Link", "%Email": "Mail"}
 
 Pieces = tuple[int, ...]
+
+
+class Marks(NamedTuple):
+    start: str
+    end: str
+    unknown: str
+    mask: str
+
+
+_BERT_MARKS = Marks("[CLS]", "[SEP]", "[UNK]", "[MASK]")
+_XLM_ROBERTA_MARKS = Marks("<s>", "</s>", "<unk>", "<mask>")
 
 
 class Batch(NamedTuple):
@@ -35,20 +46,31 @@ class Batch(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, entries: Sequence[str], normalize: bool) -> None:
-        self.entries = list(entries)
-        self.ids = {entry: number for number, entry in enumerate(entries)}
-        self.mask = self.ids.get("[MASK]", self.ids[UNKNOWN])
+    def __init__(self, entries: list[str], tokenizer: Tokenizer, marks: Marks, normalize: bool) -> None:
+        self.entries = entries
+        self.start, self.end, self.unknown, mask = map(tokenizer.token_to_id, marks)
+        self.mask = self.unknown if mask is None else mask
         self.normalize = normalize
-        self._tokenizer = Tokenizer(models.WordPiece(self.ids, unk_token=UNKNOWN))
-        self._tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False, strip_accents=False)
-        self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        self._tokenizer = tokenizer
         self._cached_pieces = lru_cache(maxsize=50_000)(self._pieces)
 
     @classmethod
     def read(cls, folder: Path, normalize: bool) -> "Vocabulary":
-        text = (folder / VOCABULARY_FILE).read_text(encoding="utf-8")
-        return cls(text.removesuffix("\n").split("\n"), normalize)
+        """BERT's list of WordPieces."""
+        entries = (folder / VOCABULARY_FILE).read_text(encoding="utf-8").removesuffix("\n").split("\n")
+        ids = {entry: number for number, entry in enumerate(entries)}
+        tokenizer = Tokenizer(models.WordPiece(ids, unk_token=_BERT_MARKS.unknown))
+        tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False, strip_accents=False)
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        return cls(entries, tokenizer, _BERT_MARKS, normalize)
+
+    @classmethod
+    def read_xlm_roberta(cls, folder: Path, normalize: bool) -> "Vocabulary":
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # "<pad>" in a post is text
+        entries = list(map(tokenizer.id_to_token, range(tokenizer.get_vocab_size())))
+        return cls(entries, tokenizer, _XLM_ROBERTA_MARKS, normalize)
 
     def write(self, folder: Path) -> None:
         (folder / VOCABULARY_FILE).write_bytes("".join(f"{entry}\n" for entry in self.entries).encode())
@@ -63,7 +85,7 @@ class Vocabulary:
             kind, clean, normal = form_of(word)
             word = clean if kind in ("mention", "hashtag", "emoticon") else _READ_AS.get(normal, normal)
             most = _MOST_PIECES_OF_A_NAME if kind == "mention" else most
-        ids = self._tokenizer.encode(word, add_special_tokens=False).ids or [self.ids[UNKNOWN]]
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids or [self.unknown]
         return tuple(ids if len(ids) <= most else [*ids[: most - 1], ids[-1]])
 
 

@@ -112,7 +112,7 @@ def _train(course: Course, folder: Path, command: str) -> Card:
 
         train_bilstm(course).write(folder)
     else:
-        from .encoder import DEFAULT_BASE
+        from .base_models import DEFAULT_BASE
         from .neural_training import train_encoder
 
         encoder = train_encoder(course)

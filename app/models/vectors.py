@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from .encoder import find_base, load_bert
+from ..errors import InputError
+from .base_models import BERT, family_of, find_base, load_base
 from .neural import WEIGHTS_FILE
 from .pieces import Vocabulary, make_batch
 from .registry import SHIPPED, require_extra
@@ -20,7 +21,11 @@ def load_vectors(base: str | None, normalize: bool) -> tuple[Vocabulary, torch.T
         return Vocabulary.read(folder, normalize), load_file(folder / WEIGHTS_FILE)["vectors.weight"].float()
     require_extra()
     folder = find_base(base)
-    return Vocabulary.read(folder, normalize), load_bert(folder).embeddings.word_embeddings.weight.detach()
+    if family_of(folder) != BERT:
+        raise InputError(
+            "bad_recipe", f"Only an encoder can start from {base}. Word vectors need a BERT model."
+        )
+    return Vocabulary.read(folder, normalize), load_base(folder).embeddings.word_embeddings.weight.detach()
 
 
 def cluster_words(

@@ -1,8 +1,10 @@
 import json
 import random
+from importlib.util import find_spec
 
 import pytest
 import torch
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 import spanwerk
 from spanwerk.errors import SpanwerkError
@@ -16,6 +18,7 @@ from tests.support import require, run_command
 
 THINGS = ["Film", "Zug", "Kaffee", "Minister", "Drucker", "Verein"]
 VERDICTS = {"liebe": "positive", "mag": "positive", "hasse": "negative", "verachte": "negative"}
+TINY = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
 def write_corpus(path, count, seed):
@@ -54,16 +57,31 @@ def train(tmp_path, registry):
 
 
 def tiny_bert(folder, seed=0):
-    from importlib.util import find_spec
-
     require(find_spec("transformers"), "needs the gbert extra")
     from transformers import BertConfig, BertModel
 
     entries = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "Ich", "den", "suche", "sehe", *THINGS, *VERDICTS]
     torch.manual_seed(seed)
-    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(entries), initializer_range=0.1, **sizes)).save_pretrained(folder)
+    BertModel(BertConfig(vocab_size=len(entries), initializer_range=0.1, **TINY)).save_pretrained(folder)
     (folder / "vocab.txt").write_text("\n".join(entries) + "\n")
+    return str(folder)
+
+
+def tiny_xlm_roberta(folder):
+    require(find_spec("transformers"), "needs the gbert extra")
+    from transformers import XLMRobertaConfig, XLMRobertaModel
+
+    marks, words = (
+        ["<s>", "<pad>", "</s>", "<unk>", "<mask>"],
+        ["Ich", "den", "suche", "sehe", *THINGS, *VERDICTS],
+    )
+    entries = [*marks, *(f"▁{word}" for word in words)]
+    torch.manual_seed(0)
+    config = XLMRobertaConfig(vocab_size=len(entries), initializer_range=0.1, **TINY)
+    XLMRobertaModel(config).save_pretrained(folder)
+    tokenizer = Tokenizer(models.Unigram([(entry, -1.0) for entry in entries], unk_id=3))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.save(str(folder / "tokenizer.json"))
     return str(folder)
 
 
@@ -88,6 +106,20 @@ def test_an_encoder_learns_and_insists_on_its_base_model(train, tmp_path, monkey
     monkeypatch.setenv("SPANWERK_BASE_MODEL", tiny_bert(tmp_path / "other", seed=1))
     with pytest.raises(SpanwerkError, match="differs"):
         spanwerk.tag("Ich mag den Zug", model=model)
+
+
+def test_xlm_roberta_is_a_base_for_encoders_alone(train, tmp_path):
+    base = tiny_xlm_roberta(tmp_path / "base")
+    assert_learned(train("encoder", epochs=12, base=base))
+    with pytest.raises(SpanwerkError, match="need a BERT model"):
+        train("bilstm", epochs=1, base=base)
+
+
+def test_a_base_model_of_another_family_is_refused(train, tmp_path):
+    base = tiny_bert(tmp_path / "base")
+    (tmp_path / "base" / "config.json").write_text('{"model_type": "electra"}')
+    with pytest.raises(SpanwerkError, match="electra"):
+        train("encoder", epochs=1, base=base)
 
 
 def test_the_mean_of_two_runs_is_another_model_that_has_learned(train, tmp_path):

@@ -1,7 +1,6 @@
 """One model folder from several: an ensemble of any taggers, or one encoder with the mean of some."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError, listed
@@ -86,10 +85,5 @@ def _merge_encoders(members: Members, joint: Card, out: Path) -> Card:
             "bad_recipe", "--merge needs encoders with the same base model, --seed and --normalize."
         )
     merge_adapters([folder for folder, _ in members], out)
-    return replace(
-        joint,
-        system="encoder",
-        members=[],
-        base_model=first.base_model,
-        base_fingerprint=first.base_fingerprint,
-    )
+    base = {"base_model": first.base_model, "base_fingerprint": first.base_fingerprint}
+    return joint.model_copy(update={"system": "encoder", "members": [], **base})

@@ -48,8 +48,8 @@ class Batch(NamedTuple):
 class Vocabulary:
     def __init__(self, entries: list[str], tokenizer: Tokenizer, marks: Marks, normalize: bool) -> None:
         self.entries = entries
-        self.start, self.end, self.unknown, mask = map(tokenizer.token_to_id, marks)
-        self.mask = self.unknown if mask is None else mask
+        self.start, self.end, self.unknown = map(entries.index, (marks.start, marks.end, marks.unknown))
+        self.mask = entries.index(marks.mask) if marks.mask in entries else self.unknown
         self.normalize = normalize
         self._tokenizer = tokenizer
         self._cached_pieces = lru_cache(maxsize=50_000)(self._pieces)
@@ -69,7 +69,8 @@ class Vocabulary:
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # "<pad>" in a post is text
-        entries = list(map(tokenizer.id_to_token, range(tokenizer.get_vocab_size())))
+        ids = tokenizer.get_vocab()
+        entries = sorted(ids, key=ids.__getitem__)
         return cls(entries, tokenizer, _XLM_ROBERTA_MARKS, normalize)
 
     def write(self, folder: Path) -> None:

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import nn
@@ -47,7 +48,7 @@ class BiLstm(NeuralNetwork):
         super().write(folder)
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        with torch.autocast("cpu", enabled=self.training and has_bfloat16()):
+        with torch.autocast("cpu") if self.training and has_bfloat16() else nullcontext():
             return self._states(batch).float()
 
     def _states(self, batch: Batch) -> torch.Tensor:
@@ -68,11 +69,13 @@ class _Grid:
 
     def __init__(self, words_per_text: list[int]) -> None:
         self.shape = (max(words_per_text), len(words_per_text))
-        self.lengths = lengths = torch.tensor(words_per_text)
-        text = torch.repeat_interleave(lengths)
-        position = torch.arange(len(text)) - (lengths.cumsum(0) - lengths)[text]
-        self.forwards = position * len(lengths) + text
-        self.backwards = (lengths[text] - 1 - position) * len(lengths) + text
+        # In NumPy, which takes a fifth of torch's time on so few numbers and keeps the interpreter lock.
+        lengths = np.array(words_per_text)
+        present = np.arange(self.shape[0]) < lengths[:, None]
+        text, position = present.nonzero()
+        self.present = torch.from_numpy(present[:, None, None])
+        self.forwards = torch.from_numpy(position * len(lengths) + text)
+        self.backwards = torch.from_numpy((lengths[text] - 1 - position) * len(lengths) + text)
 
     def spread(self, words: torch.Tensor, cells: torch.Tensor) -> torch.Tensor:
         empty = words.new_zeros(self.shape[0] * self.shape[1], words.shape[1])
@@ -108,9 +111,8 @@ class _SelfAttention(nn.Module):
     def forward(self, words: torch.Tensor, grid: _Grid) -> torch.Tensor:
         parts = grid.spread(self.split(words), grid.forwards).unflatten(2, (3, _ATTENTION_HEADS, _HEAD_SIZE))
         queries, keys, values = parts.permute(2, 1, 3, 0, 4)
-        present = (torch.arange(grid.shape[0]) < grid.lengths[:, None])[:, None, None]
         with sdpa_kernel(SDPBackend.MATH) if self.training else nullcontext():  # faster on short texts
-            seen = functional.scaled_dot_product_attention(queries, keys, values, present)
+            seen = functional.scaled_dot_product_attention(queries, keys, values, grid.present)
         words = words + self.join(
             seen.permute(2, 0, 1, 3).flatten(2).flatten(0, 1).index_select(0, grid.forwards)
         )

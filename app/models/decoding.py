@@ -7,6 +7,7 @@ meets the threshold, so raising the threshold only ever removes spans.
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,13 +40,13 @@ def find_candidates(
     candidates: list[list[Candidate]] = [[] for _ in probabilities]
     for group in by_length([len(text) for text in probabilities], _WORDS_PER_BATCH):
         tags, present = pad([probabilities[index][:, : len(names)] for index in group])
-        peaks = np.clip(np.where(present, 1 - tags[:, :, 0], 0).max(1), _TINY, 1)
+        peaks = (1 - tags[:, :, 0]).max(1, where=present, initial=_TINY)
         # A word is inside a span if its chance of that is at least `reach` times the best in its text.
         cutoffs = settings.reach * peaks
         scores = np.log(tags + _TINY) + biases
         scores[:, :, 0] += np.log(cutoffs / (1 - cutoffs))[:, None]
         paths = best_paths(np.where(present[:, :, None], scores, 0), settings.switch_cost).tolist()
-        sums = np.pad(tags, ((0, 0), (1, 0), (0, 0))).cumsum(1)
+        sums = np.concatenate([np.zeros_like(tags[:, :1]), tags], axis=1).cumsum(1)
         for row, index in enumerate(group):
             peak = _logit(float(peaks[row]))
             for span in runs(names[tag] for tag in paths[row][: len(probabilities[index])]):
@@ -57,20 +58,18 @@ def find_candidates(
 
 def best_paths(scores: NDArray[np.float64], switch_cost: float) -> NDArray[np.int64]:
     """Viterbi over (texts, words, tags), where any change of tag costs the same. Pad with zeros."""
-    texts, words, tags = scores.shape
-    best = scores[:, 0]
-    previous = np.empty((words, texts, tags), dtype=np.int64)
-    staying = np.arange(tags)
-    for word in range(1, words):
-        switched = best.max(1, keepdims=True) - switch_cost
-        previous[word] = np.where(best >= switched, staying, best.argmax(1)[:, None])
-        best = np.maximum(best, switched) + scores[:, word]
-    paths = np.empty((texts, words), dtype=np.int64)
-    paths[:, -1] = best.argmax(1)
-    rows = np.arange(texts)
-    for word in range(words - 1, 0, -1):
-        paths[:, word - 1] = previous[word, rows, paths[:, word]]
-    return paths
+    texts, _, tags = scores.shape
+    # For one tweet the number of NumPy calls is the cost, so the loops hold only what cannot be done at once.
+    best = scores.transpose(1, 2, 0).copy()
+    for before, current in pairwise(best):
+        current += np.maximum(before, np.maximum.reduce(before) - switch_cost)
+    leaders = best.argmax(1)
+    stays = best >= best.max(1, keepdims=True) - switch_cost
+    origins = np.where(stays, np.arange(tags)[:, None], leaders[:, None])
+    path, rows = [leaders[-1]], np.arange(texts)
+    for origin in origins[-2::-1]:
+        path.append(origin[path[-1], rows])
+    return np.array(path[::-1]).T
 
 
 def score_candidates(candidates: Sequence[Candidate], settings: DecoderSettings) -> list[ScoredSpan]:

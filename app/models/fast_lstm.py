@@ -23,7 +23,7 @@ class PreparedLstm(nn.Module):
     def forward(self, grid: torch.Tensor) -> tuple[torch.Tensor, ...]:
         zeros = grid.new_zeros(1, grid.shape[1], self.size)
         settings: tuple[object, ...] = (False, [], _LSTM_MODE, self.size, 1, True, False, False, False)
-        results: tuple[torch.Tensor, ...] = torch.ops.aten.mkldnn_rnn_layer(
+        results: tuple[torch.Tensor, ...] = torch.ops.aten.mkldnn_rnn_layer.default(
             grid, *self.weights, zeros, zeros, *settings
         )
         return results

@@ -65,6 +65,9 @@ def train(
     runs: Annotated[
         int | None, typer.Option(min=1, max=20, help="Train an encoder so often, and average the weights.")
     ] = None,
+    start: Annotated[
+        str | None, typer.Option(help="An encoder to go on training, by name or folder, such as gbert.")
+    ] = None,
     trees: Trees = None,
     l2: Annotated[
         float | None,
@@ -114,7 +117,7 @@ def train(
 
     check_order(system, order)
     if system != "encoder":
-        refuse_flags(system, {"runs": runs})
+        refuse_flags(system, {"runs": runs, "start": start})
     if system not in ("encoder", "bilstm"):
         refuse_flags(system, {"positive": positive or None, "negative": negative or None})
     settings = load_settings()
@@ -163,6 +166,7 @@ def train(
             remix=remix or 0,
             positive=tuple(positive or ()),
             negative=tuple(negative or ()),
+            start=start,
         )
         card = train_model(recipe, out, registry, cache, _command_line(), Progress())
     _print_saved(out, card)

@@ -58,6 +58,12 @@ class Encoder(NeuralNetwork):
 
     @classmethod
     def read(cls, folder: Path, card: Card, base_model: str | None) -> "Encoder":
+        network = cls.read_for_training(folder, card, base_model)
+        network.merge_adapter()
+        return network.requires_grad_(False).eval()
+
+    @classmethod
+    def read_for_training(cls, folder: Path, card: Card, base_model: str | None) -> "Encoder":
         """`base_model` names another place to find the base model that the card names."""
         name = base_model or card.base_model or DEFAULT_BASE
         adapter = load_file(folder / WEIGHTS_FILE)
@@ -68,8 +74,7 @@ class Encoder(NeuralNetwork):
                 f"The model {folder.name} was trained on {card.base_model}, and {name} differs.",
             )
         network.take_weights(adapter, folder)
-        network.merge_adapter()
-        return network.requires_grad_(False).eval()
+        return network
 
     def fingerprint(self) -> str:
         """Tells one base model from another, whatever file it was saved in."""

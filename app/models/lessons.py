@@ -27,13 +27,12 @@ class Diet:
     neutral: float = 1.0
     polar_post: float = 1.0
     unlabelled: float | None = None  # times the teachers' belief in an opinion there; None takes every text
-    with_states: bool = True
 
 
 def plan_lessons(course: Course, vocabulary: Vocabulary, diet: Diet) -> list[Lesson]:
     lessons = []
     for number, (words, targets, chance) in enumerate(_targets(course, diet)):
-        if course.taught and diet.with_states:
+        if course.taught:
             targets = np.concatenate([targets, course.taught[number][:, course.heads.width :]], axis=1)
         lessons += [Lesson(vocabulary.encode(words[cut]), targets[cut], chance) for cut in windows(words)]
     return lessons

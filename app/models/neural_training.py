@@ -13,7 +13,7 @@ from .vectors import load_vectors
 _CHECKPOINT = "checkpoint.safetensors"
 _STEPS_AT_LEAST = 20  # per epoch, so that a small file still gets enough updates
 # A text costs an encoder much time, and one without an opinion teaches it little.
-_ENCODER_DIET = Diet(neutral=0.4, polar_post=0.4, unlabelled=0.25, with_states=False)
+_ENCODER_DIET = Diet(neutral=0.4, polar_post=0.4, unlabelled=0.9)
 
 
 def train_bilstm(course: Course) -> BiLstm:
@@ -35,15 +35,25 @@ def train_encoder(course: Course) -> Encoder:
     recipe = course.recipe
     base = find_base(recipe.base or DEFAULT_BASE)
     torch.manual_seed(recipe.seed)
-    network = Encoder(base, course.heads, recipe.normalize)
+    if course.start:
+        network = Encoder.read_for_training(*course.start, recipe.base)
+    else:
+        network = Encoder(base, course.heads, recipe.normalize)
     network.use_half_precision()
     lessons = plan_lessons(course, network.vocabulary, _ENCODER_DIET)
     rate = 7e-4 * min(1, 768 / network.output.in_features)  # the same step moves a wider layer further
+    if course.start:
+        rate /= 2  # so that it keeps what it knows
     start, ends = network.trained_weights(), []
     for run in range(recipe.runs):
         network.load_state_dict(start, strict=False)
         schedule = Schedule(
-            recipe.epochs or 5, rate, _batch_size(lessons, 16), recipe.seed + run, masking=0.06
+            recipe.epochs or 5,
+            rate,
+            _batch_size(lessons, 16),
+            recipe.seed + run,
+            state_weight=1.0,
+            masking=0.06,
         )
         fit(network, lessons, course.dev, schedule, course.workshop / f"{run}-{_CHECKPOINT}", course.progress)
         ends.append(network.trained_weights())

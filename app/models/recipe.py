@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .card import Card
 from .examples import Example
 from .heads import Floats, Heads, Words
 from .progress import Progress
@@ -25,6 +26,7 @@ class Recipe:
     remix: int = 0
     positive: tuple[Path, ...] = ()
     negative: tuple[Path, ...] = ()
+    start: str | None = None
 
 
 @dataclass
@@ -44,3 +46,4 @@ class Course:
     unlabelled: list[Words] = field(default_factory=list)
     post_signs: dict[tuple[str, ...], int] = field(default_factory=dict)  # of some unlabelled texts
     taught: list[Floats] = field(default_factory=list)
+    start: tuple[Path, Card] | None = None  # the encoder to go on from

@@ -1,12 +1,12 @@
 """From a recipe to a finished model folder."""
 
 import hashlib
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..formats.upload import open_path
-from .card import Card, write_card
+from .card import Card, read_card, verify_files, write_card
 from .examples import (
     add_second_annotation,
     labels_to_learn,
@@ -29,6 +29,8 @@ def train_model(
 ) -> Card:
     check_replaceable(out)
     course = _prepare(recipe, out, progress)
+    if recipe.start:
+        _start_from(registry.folder_of(recipe.start), course)
     teachers = [registry.get_name_or_folder(name) for name in recipe.teachers]
     # Checkpoints of another recipe, or of other data, are never picked up.
     with drafting(out, _identity(course, teachers)) as draft:
@@ -76,6 +78,23 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
     return Course(recipe, heads, train, dev, workshop, progress, posts, post_signs)
 
 
+def _start_from(folder: Path, course: Course) -> None:
+    card, recipe = read_card(folder), course.recipe
+    verify_files(folder, card)
+    if card.system != "encoder":
+        raise InputError("bad_recipe", f"--start needs an encoder, and {folder.name} is a {card.system}.")
+    if tuple(card.labels) != course.heads.labels:
+        raise InputError(
+            "bad_recipe",
+            f"{folder.name} has the labels {listed(card.labels)}, and {recipe.train.name} has "
+            f"{listed(course.heads.labels)}. --start needs the same.",
+        )
+    if card.normalize != recipe.normalize:
+        flag = "--normalize" if card.normalize else "--no-normalize"
+        raise InputError("bad_recipe", f"{folder.name} was trained with {flag}. --start needs the same.")
+    course.start, course.recipe = (folder, card), replace(recipe, base=recipe.base or card.base_model)
+
+
 def _identity(course: Course, teachers: list[Tagger]) -> str:
     lexicon = course.recipe.lexicon and open_path(course.recipe.lexicon).files
     inputs = (
@@ -85,6 +104,7 @@ def _identity(course: Course, teachers: list[Tagger]) -> str:
         course.post_signs,
         lexicon,
         [teacher.card.version for teacher in teachers],
+        course.start and course.start[1].version,
     )
     return hashlib.sha256(repr((astuple(course.recipe), inputs)).encode()).hexdigest()[:16]
 
@@ -103,6 +123,11 @@ def _train(course: Course, folder: Path, command: str) -> Card:
         ],
         commands=[command],
     )
+    if course.start:
+        earlier = course.start[1]
+        card.data = list(dict.fromkeys([*earlier.data, *card.data]))
+        card.commands = [*earlier.commands, command]
+        card.has_polarity |= earlier.has_polarity
     if recipe.system == "crf":
         from .crf_training import train_crf
 

@@ -150,6 +150,33 @@ def test_merged_encoders_have_the_mean_of_their_weights(train, registry, tmp_pat
             merge(members[0], other)
 
 
+def test_an_encoder_goes_on_from_a_trained_one(train, tmp_path):
+    """The second file has only praise, so the blame can only be known from the first model."""
+    first = train("encoder", "first", epochs=12, base=tiny_bert(tmp_path / "base"), runs=2)
+    lines = (tmp_path / "train.jsonl").read_text().split("\n")
+    (tmp_path / "praise.jsonl").write_text("\n".join([line for line in lines if "negative" not in line][:6]))
+    second = train("encoder", "second", epochs=1, train=tmp_path / "praise.jsonl", start=str(first))
+    assert_learned(second)
+    card = read_card(second)
+    assert card.version != read_card(first).version
+    assert card.base_model == str(tmp_path / "base")
+    assert card.data == ["train.jsonl: 80 documents", "praise.jsonl: 6 documents"]
+
+
+def test_a_start_that_does_not_fit_is_refused(train, tmp_path):
+    first = str(train("encoder", "first", epochs=1, base=tiny_bert(tmp_path / "base")))
+    names = tmp_path / "names.conll"
+    names.write_text("Ich\tO\nsehe\tO\nden\tO\nMinister\tB-PER\n")
+    for changes, cause in [
+        ({"start": "bilstm"}, "needs an encoder"),
+        ({"start": first, "train": names, "dev": names}, "has the labels"),
+        ({"start": first, "normalize": False}, "trained with --normalize"),
+        ({"start": first, "base": tiny_bert(tmp_path / "other", seed=1)}, "differs"),
+    ]:
+        with pytest.raises(SpanwerkError, match=cause):
+            train("encoder", epochs=1, **changes)
+
+
 def test_remixed_posts_reach_the_teacher(train, tmp_path):
     (tmp_path / "long.conll").write_text(
         "".join(

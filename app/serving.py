@@ -38,7 +38,7 @@ def run_server(host: str, port: int, workers: int) -> None:
             access_log=False,
             forwarded_allow_ips=settings.trusted_proxies,
             timeout_graceful_shutdown=settings.shutdown_seconds,
-            # Importing torch on a busy machine can keep a worker from answering for longer than the default.
+            # Loading a model on a busy machine can keep a worker from answering for longer than the default.
             timeout_worker_healthcheck=60,
         )
 
@@ -61,7 +61,7 @@ def create_worker_app() -> FastAPI:
 
 
 def _tune_interpreter() -> None:
-    # A full collection stops every thread, and most of what it would walk through is torch and the model.
+    # A full collection stops every thread, and most of what it would walk through is libraries and the model.
     gc.freeze()
     gc.enable()
     gc.set_threshold(20_000, 20, 20)

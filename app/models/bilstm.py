@@ -1,4 +1,7 @@
-"""Two bidirectional LSTM layers with self-attention between them, over words made of WordPiece vectors."""
+"""Two bidirectional LSTM layers with self-attention between them, over words made of WordPiece vectors.
+
+This is the network that is trained. `fast_bilstm.py` tags with its weights.
+"""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -6,16 +9,13 @@ from typing import cast
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from .card import Card
-from .fast_lstm import prepare_for_tagging
 from .heads import Heads
-from .neural import WEIGHTS_FILE, NeuralNetwork, has_bfloat16
-from .pieces import Batch, Vocabulary
+from .neural import Batch, NeuralNetwork, has_bfloat16
+from .pieces import Vocabulary
 
 VECTOR_SIZE = 176  # the table is most of the 15 MB that a shipped model may have
 _HIDDEN_SIZE = 160
@@ -27,21 +27,14 @@ _DROPOUT = 0.15
 class BiLstm(NeuralNetwork):
     batch_budget = 2048
 
-    def __init__(self, vocabulary: Vocabulary, heads: Heads, vectors: nn.Module | None = None) -> None:
-        """`vectors` maps piece ids to vectors; by default it is a table that `read` fills."""
+    def __init__(self, vocabulary: Vocabulary, heads: Heads, vectors: nn.Module) -> None:
+        """`vectors` maps piece ids to vectors."""
         super().__init__(vocabulary, heads, _STATE_SIZE)
-        self.vectors = vectors or table_of(torch.empty(len(vocabulary.entries), VECTOR_SIZE))
+        self.vectors = vectors
         self.spelling = _perceptron(3 * VECTOR_SIZE, 192, VECTOR_SIZE)
         self.lower = _BothWays(VECTOR_SIZE)
         self.attention = _SelfAttention()
         self.upper = _BothWays(_STATE_SIZE)
-
-    @classmethod
-    def read(cls, folder: Path, card: Card) -> "BiLstm":
-        network = cls(Vocabulary.read(folder, card.normalize), Heads(tuple(card.labels)))
-        network.take_weights(load_file(folder / WEIGHTS_FILE), folder)
-        prepare_for_tagging(network)
-        return network.eval()
 
     def write(self, folder: Path) -> None:
         self.vocabulary.write(folder)
@@ -69,7 +62,6 @@ class _Grid:
 
     def __init__(self, words_per_text: list[int]) -> None:
         self.shape = (max(words_per_text), len(words_per_text))
-        # In NumPy, which takes a fifth of torch's time on so few numbers and keeps the interpreter lock.
         lengths = np.array(words_per_text)
         present = np.arange(self.shape[0]) < lengths[:, None]
         text, position = present.nonzero()

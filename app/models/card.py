@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ..errors import UnavailableError
 
 CARD_FILE = "card.json"
+WEIGHTS_FILE = "weights.safetensors"
 FORMAT_VERSION = 1
 
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]

@@ -13,10 +13,10 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ..errors import UnavailableError
 from .base_models import DEFAULT_BASE, find_base, load_base, read_vocabulary
-from .card import Card
+from .card import WEIGHTS_FILE, Card
 from .heads import Heads
-from .neural import WEIGHTS_FILE, NeuralNetwork, Weights, has_bfloat16, save_weights
-from .pieces import Batch, Pieces
+from .neural import Batch, NeuralNetwork, Weights, has_bfloat16, save_weights
+from .pieces import Pieces
 
 _RANK = 16
 _SCALE = 2.0

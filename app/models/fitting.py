@@ -16,8 +16,8 @@ from .batching import by_windows
 from .examples import Example
 from .heads import Floats, Heads
 from .lessons import Lesson
-from .neural import NeuralNetwork
-from .pieces import Batch, Pieces, Vocabulary, make_batch
+from .neural import Batch, NeuralNetwork, make_batch
+from .pieces import Pieces, Vocabulary
 from .progress import Progress
 
 _WARM_UP = 0.08
@@ -45,7 +45,7 @@ def fit(
 ) -> None:
     """Keeps the last epoch that is about as good as the best. A resumed run ends like an unbroken one."""
     width = network.heads.width
-    imitator = nn.Linear(network.output.in_features, max(1, lessons[0].targets.shape[1] - width))
+    imitator = nn.Linear(network.state_size, max(1, lessons[0].targets.shape[1] - width))
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     weights |= dict(imitator.named_parameters("imitator"))
     optimizer = torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)

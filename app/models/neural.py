@@ -1,7 +1,9 @@
 """What the networks share: WordPiece input, one state per word, and a linear layer for the heads."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,13 +11,30 @@ from safetensors.torch import save
 from torch import nn
 
 from .batching import by_length
-from .card import damaged
+from .card import WEIGHTS_FILE, damaged
 from .heads import Floats, Heads, Words
-from .pieces import Batch, Pieces, Vocabulary, make_batch
-
-WEIGHTS_FILE = "weights.safetensors"
+from .pieces import Pieces, Vocabulary
 
 Weights = dict[str, torch.Tensor]
+
+
+class Batch(NamedTuple):
+    """Texts laid end to end."""
+
+    pieces: torch.Tensor  # (pieces,)
+    pieces_per_word: torch.Tensor  # (words,)
+    words_per_text: list[int]
+    pieces_per_text: list[int]
+
+
+def make_batch(texts: Sequence[Sequence[Pieces]]) -> Batch:
+    words = list(chain.from_iterable(texts))
+    return Batch(
+        torch.from_numpy(np.fromiter(chain.from_iterable(words), dtype=np.int64)),
+        torch.from_numpy(np.fromiter(map(len, words), dtype=np.int64)),
+        [len(text) for text in texts],
+        [sum(map(len, text)) for text in texts],
+    )
 
 
 def save_weights(weights: Weights, folder: Path) -> None:
@@ -34,6 +53,7 @@ class NeuralNetwork(nn.Module):
         super().__init__()
         self.vocabulary = vocabulary
         self.heads = heads
+        self.state_size = state_size
         self.output = nn.Linear(state_size, heads.width)
 
     def forward(self, batch: Batch) -> torch.Tensor:
@@ -55,7 +75,7 @@ class NeuralNetwork(nn.Module):
         return torch.cat([logits[:, head].log_softmax(1) for head in self.heads.slices], dim=1)
 
     @torch.inference_mode()
-    def probabilities(self, texts: Sequence[Words], projection: torch.Tensor | None = None) -> list[Floats]:
+    def probabilities(self, texts: Sequence[Words], projection: Floats | None = None) -> list[Floats]:
         """With a `projection`, the projected states follow in further columns."""
         encoded = [self.vocabulary.encode(words) for words in texts]
         results: dict[int, Floats] = {}
@@ -64,7 +84,7 @@ class NeuralNetwork(nn.Module):
             states = self(batch)
             columns = self.log_probabilities(states).exp()
             if projection is not None:
-                columns = torch.cat([columns, states @ projection], dim=1)
+                columns = torch.cat([columns, states @ torch.from_numpy(projection)], dim=1)
             results.update(
                 zip(group, np.split(columns.numpy(), np.cumsum(batch.words_per_text)[:-1]), strict=True)
             )

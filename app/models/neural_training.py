@@ -41,7 +41,7 @@ def train_encoder(course: Course) -> Encoder:
         network = Encoder(base, course.heads, recipe.normalize)
     network.use_half_precision()
     lessons = plan_lessons(course, network.vocabulary, _ENCODER_DIET)
-    rate = 7e-4 * min(1, 768 / network.output.in_features)  # the same step moves a wider layer further
+    rate = 7e-4 * min(1, 768 / network.state_size)  # the same step moves a wider layer further
     if course.start:
         rate /= 2  # so that it keeps what it knows
     start, ends = network.trained_weights(), []

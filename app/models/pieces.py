@@ -1,13 +1,9 @@
-"""Words as the ids of their pieces, and batches of them, for the networks."""
+"""Words as the ids of their pieces, for the networks."""
 
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from ..text.normalizer import SMILEYS, form_of
@@ -34,15 +30,6 @@ class Marks(NamedTuple):
 
 _BERT_MARKS = Marks("[CLS]", "[SEP]", "[UNK]", "[MASK]")
 _XLM_ROBERTA_MARKS = Marks("<s>", "</s>", "<unk>", "<mask>")
-
-
-class Batch(NamedTuple):
-    """Texts laid end to end."""
-
-    pieces: torch.Tensor  # (pieces,)
-    pieces_per_word: torch.Tensor  # (words,)
-    words_per_text: list[int]
-    pieces_per_text: list[int]
 
 
 class Vocabulary:
@@ -88,13 +75,3 @@ class Vocabulary:
             most = _MOST_PIECES_OF_A_NAME if kind == "mention" else most
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids or [self.unknown]
         return tuple(ids if len(ids) <= most else [*ids[: most - 1], ids[-1]])
-
-
-def make_batch(texts: Sequence[Sequence[Pieces]]) -> Batch:
-    words = list(chain.from_iterable(texts))
-    return Batch(
-        torch.from_numpy(np.fromiter(chain.from_iterable(words), dtype=np.int64)),
-        torch.from_numpy(np.fromiter(map(len, words), dtype=np.int64)),
-        [len(text) for text in texts],
-        [sum(map(len, text)) for text in texts],
-    )

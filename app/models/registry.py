@@ -150,16 +150,16 @@ class Registry:
 
 
 def load_network(folder: Path, card: Card, base_model: str | None, parser: Parser | None = None) -> Network:
-    """Each system is imported on demand: the CRF needs no torch, and only the encoder needs transformers."""
+    """Each system is imported on demand: `crf` and `bilstm` need neither torch nor transformers."""
     verify_files(folder, card)
     if card.system == "crf":
         from .crf import Crf
 
         return Crf.read(folder, card)
     if card.system == "bilstm":
-        from .bilstm import BiLstm
+        from .fast_bilstm import FastBiLstm
 
-        return BiLstm.read(folder, card)
+        return FastBiLstm.read(folder, card)
     if card.system == "encoder":
         require_extra()
         from .encoder import Encoder

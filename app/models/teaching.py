@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-import torch
 from safetensors.numpy import load_file, save_file
 
 from ..errors import InputError, listed
 from .batching import by_windows
+from .fast_bilstm import FastBiLstm
 from .heads import Floats, Heads, Words
 from .neural import NeuralNetwork
 from .progress import Progress
@@ -55,8 +55,9 @@ def _ask(teacher: Tagger, texts: Sequence[Words], cache: Path, progress: Progres
     sample = texts[:_TEXTS_PER_FILE]
     if isinstance(network, NeuralNetwork):
         network.use_half_precision()
+    if isinstance(network, NeuralNetwork | FastBiLstm):
         axes = _cached(cache, (teacher.card.version, sample), partial(_principal_axes, network, sample))
-        predict = partial(network.probabilities, projection=torch.from_numpy(axes))
+        predict = partial(network.probabilities, projection=axes)
 
     def label(part: Sequence[Words]) -> Floats:
         return np.concatenate(by_windows(predict, part))
@@ -71,11 +72,9 @@ def _ask(teacher: Tagger, texts: Sequence[Words], cache: Path, progress: Progres
     )
 
 
-def _principal_axes(network: NeuralNetwork, texts: Sequence[Words]) -> Floats:
-    size = network.output.in_features
-    states = np.concatenate(by_windows(partial(network.probabilities, projection=torch.eye(size)), texts))[
-        :, -size:
-    ]
+def _principal_axes(network: NeuralNetwork | FastBiLstm, texts: Sequence[Words]) -> Floats:
+    predict = partial(network.probabilities, projection=np.eye(network.state_size, dtype=np.float32))
+    states = np.concatenate(by_windows(predict, texts))[:, -network.state_size :]
     states -= states.mean(0)
     return np.linalg.eigh(states.T @ states).eigenvectors[:, -_STATE_SIZE:].astype(np.float32)
 

@@ -9,8 +9,9 @@ from safetensors.torch import load_file
 
 from ..errors import InputError
 from .base_models import BERT, family_of, find_base, load_base
-from .neural import WEIGHTS_FILE
-from .pieces import Vocabulary, make_batch
+from .card import WEIGHTS_FILE
+from .neural import make_batch
+from .pieces import Vocabulary
 from .registry import SHIPPED, require_extra
 
 

@@ -11,7 +11,6 @@ from itertools import islice
 from ..formats.results import Result
 from ..models.registry import Registry
 from ..models.tagger import Input, Tagger
-from .threads import threads_for_small_batch
 
 # Larger batches share a call's fixed cost more widely, but leave less choice of texts that are alike.
 _TEXTS_AT_ONCE = 24
@@ -84,8 +83,7 @@ class Batcher:
         except Exception as error:
             return [error] * len(orders)
         try:
-            with threads_for_small_batch(tagger):
-                results = iter(list(tagger.tag(inputs, orders[0].threshold)))
+            results = iter(list(tagger.tag(inputs, orders[0].threshold)))
         except Exception as error:
             if len(orders) == 1:
                 return [error]

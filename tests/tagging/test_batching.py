@@ -1,13 +1,10 @@
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-import torch
 
 from spanwerk.errors import NotFoundError
 from spanwerk.tagging.batching import Batcher
-from spanwerk.tagging.threads import threads_for_small_batch
 
 SHORT, LONG = (
     "Der Film nervt",
@@ -80,21 +77,3 @@ def test_a_request_that_gives_up_does_not_harm_its_batch():
         batcher.close()
 
     asyncio.run(run())
-
-
-def test_a_small_batch_takes_one_core_and_leaves_other_threads_theirs(registry):
-    def in_new_thread(action):
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(action).result()
-
-    def counts():
-        with threads_for_small_batch(registry.get("bilstm")):
-            during = torch.get_num_threads(), in_new_thread(torch.get_num_threads)
-        return *during, torch.get_num_threads()
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(2)
-    try:
-        assert in_new_thread(counts) == (1, 2, 2)
-    finally:
-        torch.set_num_threads(before)

@@ -28,10 +28,20 @@ from tests.support import (
 SECRETS = {"POSTGRES_PASSWORD": "p@ss/word:#1", "SPANWERK_ADMIN_TOKEN": ADMIN_TOKEN}
 
 
+def compose_command():
+    """Docker can be installed without Compose, and version 1 of Compose cannot write JSON."""
+    for command in (["docker-compose"], ["docker", "compose"]):
+        if shutil.which(command[0]):
+            usage = subprocess.run([*command, "config", "--help"], capture_output=True, check=False)
+            if b"--format" in usage.stdout:
+                return command
+    return None
+
+
 def configure(folder, variables):
     """In a folder of its own, where no .env of the developer's is."""
-    command = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
-    require(shutil.which(command[0]), "needs Docker Compose on PATH")
+    command = compose_command()
+    require(command, "needs Docker Compose 2 or later on PATH")
     shutil.copy(ROOT / "docker-compose.yml", folder)
     (folder / ".env").write_text("".join(f"{name}='{value}'\n" for name, value in variables.items()))
     env = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}

@@ -48,13 +48,18 @@ def train(
         int | None,
         typer.Option(min=1, max=1_000_000, help="Splice so many new posts for the teachers to label."),
     ] = None,
+    drills: Annotated[
+        int | None,
+        typer.Option(min=1, max=1_000_000, help="Add so many plain German statements, to teach polarity."),
+    ] = None,
     positive: Annotated[
         list[Path] | None,
         typer.Option(help="Positive posts, one a line, from which a network learns polarity."),
     ] = None,
     negative: Annotated[list[Path] | None, typer.Option(help="Negative posts, likewise.")] = None,
     lexicon: Annotated[
-        Path | None, typer.Option(help="For the CRFs and --lexicon-scores. Default: SPANWERK_LEXICON.")
+        Path | None,
+        typer.Option(help="For the CRFs, --drills and --lexicon-scores. Default: SPANWERK_LEXICON."),
     ] = None,
     base: Annotated[
         str | None,
@@ -66,7 +71,7 @@ def train(
         int | None, typer.Option(min=1, max=20, help="Train an encoder so often, and average the weights.")
     ] = None,
     start: Annotated[
-        str | None, typer.Option(help="An encoder to go on training, by name or folder, such as gbert.")
+        str | None, typer.Option(help="An encoder or a bilstm to go on training, by name or folder.")
     ] = None,
     trees: Trees = None,
     l2: Annotated[
@@ -117,9 +122,9 @@ def train(
 
     check_order(system, order)
     if system != "encoder":
-        refuse_flags(system, {"runs": runs, "start": start})
+        refuse_flags(system, {"runs": runs})
     if system not in ("encoder", "bilstm"):
-        refuse_flags(system, {"positive": positive or None, "negative": negative or None})
+        refuse_flags(system, {"positive": positive or None, "negative": negative or None, "start": start})
     settings = load_settings()
     registry, cache, lexicon = (
         registry_for(settings),
@@ -140,7 +145,8 @@ def train(
     if system in SYSTEMS:
         from ..models.thesis.training import Files, Trainer
 
-        refuse_flags(system, {"second": second, "teacher": teacher or None, "base": base, "remix": remix})
+        refuse_flags(system, {"second": second, "teacher": teacher or None, "base": base})
+        refuse_flags(system, {"remix": remix, "drills": drills})
         flags = {**thesis_flags, "order": order, "epochs": epochs, "seed": seed, "normalize": normalize}
         options = options_for(system, {name: value for name, value in flags.items() if value is not None})
         files = Files(train, dev, lexicon, trees, vectors, tuple(unlabelled or ()))
@@ -167,6 +173,7 @@ def train(
             positive=tuple(positive or ()),
             negative=tuple(negative or ()),
             start=start,
+            drills=drills or 0,
         )
         card = train_model(recipe, out, registry, cache, _command_line(), Progress())
     _print_saved(out, card)

@@ -9,10 +9,12 @@ from typing import cast
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from .card import WEIGHTS_FILE, Card
 from .heads import Heads
 from .neural import Batch, NeuralNetwork, has_bfloat16
 from .pieces import Vocabulary
@@ -35,6 +37,14 @@ class BiLstm(NeuralNetwork):
         self.lower = _BothWays(VECTOR_SIZE)
         self.attention = _SelfAttention()
         self.upper = _BothWays(_STATE_SIZE)
+
+    @classmethod
+    def read_for_training(cls, folder: Path, card: Card) -> "BiLstm":
+        vocabulary = Vocabulary.read(folder, card.normalize)
+        vectors = table_of(torch.zeros(len(vocabulary.entries), VECTOR_SIZE))
+        network = cls(vocabulary, Heads(tuple(card.labels)), vectors)
+        network.take_weights(load_file(folder / WEIGHTS_FILE), folder)
+        return network
 
     def write(self, folder: Path) -> None:
         self.vocabulary.write(folder)

@@ -61,6 +61,10 @@ class Features:
         in_post = sorted({f"post={polarity}" for polarity in polarities if polarity in _POLAR}) or [
             "post=neutral"
         ]
+        # A negation can also follow its word, and the lexicon knows neither "mag" nor slang.
+        negated = {clause for clause, own in zip(clauses, traits, strict=True) if own.word in _NEGATIONS}
+        for clause in negated:
+            in_clause[clause] += [f"negated|{feature}" for feature in in_clause[clause]]
         left = _nearest_polar(polarities, clauses, "<")
         right = _nearest_polar(polarities[::-1], clauses[::-1], ">")[::-1]
         padded = [_EDGE, _EDGE, *traits, _EDGE, _EDGE]
@@ -90,6 +94,8 @@ class Features:
                     *in_post,
                 ]
             )
+            if clauses[i] in negated:
+                features[-1] += [f"negated|word={own.word}", f"negated|polarity={polarities[i]}"]
         return features
 
     def _traits(self, given: str) -> Traits:

@@ -28,9 +28,11 @@ Sequences = Iterator[tuple[list[list[str]], list[str]]]
 
 def train_crf(course: Course) -> Crf:
     """Each finished chain is kept, so a stopped run resumes with the next."""
-    texts: list[Words] = [*(example.words for example in course.train), *course.unlabelled]
+    texts = course.texts
     targets = [course.heads.gold_targets(example) for example in course.train]
     targets += [_hardened(course, columns) for columns in course.taught[len(course.train) :]]
+    for position, drill in enumerate(course.drills, len(texts) - len(course.drills)):
+        targets[position] = course.heads.drill_targets(drill, targets[position])
     features = _features(course, texts)
     share = min(1.0, sum(map(len, texts)) / _PENALTIES_FIT_WORDS)
     chains = {}

@@ -75,6 +75,12 @@ class Heads:
             targets[:, self.polarity] += _SECOND_WEIGHT * _polarity_targets(example.second)
         return targets
 
+    def drill_targets(self, drill: Example, taught: Floats) -> Floats:
+        """A drill knows its polar terms and polarity, and a teacher the rest."""
+        targets, known = taught.copy(), slice(self.polar_term.start, self.polarity.stop)
+        targets[:, known] = self.gold_targets(drill)[:, known]
+        return targets
+
     def post_polarity(self, sign: int, words: int) -> Floats:
         """For a post that is labelled as a whole: each of its words takes a share of the label."""
         return np.array([sign > 0, sign < 0], dtype=np.float32) * (_POST_WEIGHT / words)

@@ -1,4 +1,4 @@
-"""What a network is to learn from each text: gold, its teachers' output, or the polarity of a whole post."""
+"""What a network is to learn from each text: gold, its teachers' output, or a known polarity."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -55,3 +55,5 @@ def _targets(course: Course, diet: Diet) -> Iterator[tuple[Words, Floats, float]
         else:
             belief = 1 - float(targets[:, 0].min())
             yield words, targets, 1.0 if diet.unlabelled is None else diet.unlabelled * belief
+    for drill in course.drills:
+        yield drill.words, heads.drill_targets(drill, next(taught)), 1.0

@@ -19,15 +19,19 @@ _ENCODER_DIET = Diet(neutral=0.4, polar_post=0.4, unlabelled=0.9)
 def train_bilstm(course: Course) -> BiLstm:
     recipe = course.recipe
     torch.manual_seed(recipe.seed)
-    vocabulary, fixed = load_vectors(recipe.base, recipe.normalize)
-    vectors = MappedVectors(fixed)
-    network = BiLstm(vocabulary, course.heads, vectors)
-    lessons = plan_lessons(course, vocabulary, Diet())
+    if course.start:
+        network = BiLstm.read_for_training(*course.start)
+    else:
+        vocabulary, fixed = load_vectors(recipe.base, recipe.normalize)
+        network = BiLstm(vocabulary, course.heads, MappedVectors(fixed))
+    lessons = plan_lessons(course, network.vocabulary, Diet())
+    rate = 2.5e-3 / 2 if course.start else 2.5e-3
     schedule = Schedule(
-        recipe.epochs or 12, 2.5e-3, _batch_size(lessons, 32), recipe.seed, state_weight=2.0, masking=0.05
+        recipe.epochs or 12, rate, _batch_size(lessons, 32), recipe.seed, state_weight=2.0, masking=0.05
     )
     fit(network, lessons, course.dev, schedule, course.workshop / _CHECKPOINT, course.progress)
-    network.vectors = vectors.folded()
+    if isinstance(network.vectors, MappedVectors):
+        network.vectors = network.vectors.folded()
     return network
 
 

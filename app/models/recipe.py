@@ -27,14 +27,15 @@ class Recipe:
     positive: tuple[Path, ...] = ()
     negative: tuple[Path, ...] = ()
     start: str | None = None
+    drills: int = 0
 
 
 @dataclass
 class Course:
     """A recipe with its inputs read.
 
-    With teachers, `taught` has their mean probabilities for each training example and then for each
-    unlabelled text. Further columns, past the heads', hold the first teacher's reduced states.
+    With teachers, `taught` has their mean probabilities for each of the `texts`. Further columns, past the
+    heads', hold the first teacher's reduced states.
     """
 
     recipe: Recipe
@@ -46,4 +47,9 @@ class Course:
     unlabelled: list[Words] = field(default_factory=list)
     post_signs: dict[tuple[str, ...], int] = field(default_factory=dict)  # of some unlabelled texts
     taught: list[Floats] = field(default_factory=list)
-    start: tuple[Path, Card] | None = None  # the encoder to go on from
+    start: tuple[Path, Card] | None = None  # the network to go on from
+    drills: list[Example] = field(default_factory=list)
+
+    @property
+    def texts(self) -> list[Words]:
+        return [*(e.words for e in self.train), *self.unlabelled, *(e.words for e in self.drills)]

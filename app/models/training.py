@@ -5,8 +5,10 @@ from dataclasses import astuple, replace
 from pathlib import Path
 
 from ..errors import InputError, listed
+from ..formats.lexicon import read_polar_words
 from ..formats.upload import open_path
 from .card import Card, read_card, verify_files, write_card
+from .drills import make_drills
 from .examples import (
     add_second_annotation,
     labels_to_learn,
@@ -38,8 +40,7 @@ def train_model(
         if teachers:
             from .teaching import consult
 
-            texts = [*(example.words for example in course.train), *course.unlabelled]
-            course.taught = consult(teachers, course.heads, texts, cache, progress)
+            course.taught = consult(teachers, course.heads, course.texts, cache, progress)
         card = _train(course, draft, command)
         finish(Tagger(draft.name, card, load_network(draft, card, None)), course.dev, recipe.dev, progress)
         write_card(draft, card)
@@ -52,11 +53,14 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
         raise InputError("bad_recipe", "--unlabelled needs a --teacher to label the posts.")
     if recipe.remix and not recipe.teachers:
         raise InputError("bad_recipe", "--remix needs a --teacher to label the new posts.")
+    if recipe.drills and not (recipe.teachers and recipe.lexicon):
+        raise InputError("bad_recipe", "--drills needs a --lexicon, and a --teacher to mark their spans.")
     if recipe.system == "crf" and (
-        recipe.second or (recipe.teachers and not (recipe.unlabelled or recipe.remix))
+        recipe.second or (recipe.teachers and not (recipe.unlabelled or recipe.remix or recipe.drills))
     ):
         raise InputError(
-            "bad_recipe", "A CRF takes no --second, and a --teacher only with --unlabelled or --remix."
+            "bad_recipe",
+            "A CRF takes no --second, and a --teacher only with --unlabelled, --remix or --drills.",
         )
     if recipe.system == "encoder":
         require_extra()
@@ -66,23 +70,32 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
         add_second_annotation(train, read_examples(recipe.second, warnings))
     heads = Heads(labels_to_learn(train, dev, recipe.train.name))
     post_signs = read_post_signs(recipe.positive, recipe.negative, warnings)
+    lexicon = read_polar_words(recipe.lexicon, warnings) if recipe.drills and recipe.lexicon else []
     progress.warn(warnings)
     progress.note(f"Training {recipe.system} on {len(train):,} documents, with {len(dev):,} for dev.")
     posts: list[Words] = list(read_unlabelled(recipe.unlabelled))
     known = set(map(tuple, posts))
     posts += [list(words) for words in post_signs if words not in known]
+    drills = make_drills(lexicon, train, posts, recipe.drills, recipe.seed) if recipe.drills else []
     if recipe.remix:
         # Examples with a span count three times, since the others give a teacher little to label.
         seeds = [example.words for example in train for _ in range(3 if any(example.labels) else 1)]
         posts += remix(seeds, posts, recipe.remix, recipe.seed)
-    return Course(recipe, heads, train, dev, workshop, progress, posts, post_signs)
+    return Course(recipe, heads, train, dev, workshop, progress, posts, post_signs, drills=drills)
 
 
 def _start_from(folder: Path, course: Course) -> None:
     card, recipe = read_card(folder), course.recipe
     verify_files(folder, card)
-    if card.system != "encoder":
-        raise InputError("bad_recipe", f"--start needs an encoder, and {folder.name} is a {card.system}.")
+    if card.system != recipe.system:
+        raise InputError(
+            "bad_recipe",
+            f"--start needs the system {recipe.system}, and that of {folder.name} is {card.system}.",
+        )
+    if recipe.system == "bilstm" and recipe.base:
+        raise InputError(
+            "bad_recipe", f"--start keeps the word vectors of {folder.name}, so it takes no --base."
+        )
     if tuple(card.labels) != course.heads.labels:
         raise InputError(
             "bad_recipe",
@@ -102,6 +115,7 @@ def _identity(course: Course, teachers: list[Tagger]) -> str:
         course.dev,
         course.unlabelled,
         course.post_signs,
+        course.drills,
         lexicon,
         [teacher.card.version for teacher in teachers],
         course.start and course.start[1].version,
@@ -120,6 +134,7 @@ def _train(course: Course, folder: Path, command: str) -> Card:
         data=[
             f"{recipe.train.name}: {len(course.train):,} documents",
             *(path.name for path in (*recipe.unlabelled, *recipe.positive, *recipe.negative)),
+            *([f"{recipe.drills:,} drills"] if recipe.drills else []),
         ],
         commands=[command],
     )

@@ -11,9 +11,11 @@ from spanwerk.errors import SpanwerkError
 from spanwerk.models.card import read_card
 from spanwerk.models.combining import build_ensemble
 from spanwerk.models.examples import read_post_signs
+from spanwerk.models.opinion_builder import polarity_of
 from spanwerk.models.progress import Progress
 from spanwerk.models.recipe import Recipe
 from spanwerk.models.training import train_model
+from spanwerk.text.spans import Span
 from tests.support import require, run_command
 
 THINGS = ["Film", "Zug", "Kaffee", "Minister", "Drucker", "Verein"]
@@ -168,13 +170,46 @@ def test_a_start_that_does_not_fit_is_refused(train, tmp_path):
     names = tmp_path / "names.conll"
     names.write_text("Ich\tO\nsehe\tO\nden\tO\nMinister\tB-PER\n")
     for changes, cause in [
-        ({"start": "bilstm"}, "needs an encoder"),
+        ({"start": "bilstm"}, "needs the system encoder"),
         ({"start": first, "train": names, "dev": names}, "has the labels"),
         ({"start": first, "normalize": False}, "trained with --normalize"),
         ({"start": first, "base": tiny_bert(tmp_path / "other", seed=1)}, "differs"),
     ]:
         with pytest.raises(SpanwerkError, match=cause):
             train("encoder", epochs=1, **changes)
+
+
+def test_a_bilstm_goes_on_from_a_trained_one(train, tmp_path):
+    """The second file has only praise, so the blame can only be known from the first model."""
+    first = str(train("bilstm", "first", epochs=6))
+    lines = (tmp_path / "train.jsonl").read_text().split("\n")
+    (tmp_path / "praise.jsonl").write_text("\n".join([line for line in lines if "negative" not in line][:6]))
+    second = train("bilstm", "second", epochs=1, train=tmp_path / "praise.jsonl", start=first)
+    assert_learned(second)
+    assert read_card(second).version != read_card(tmp_path / "first").version
+    with pytest.raises(SpanwerkError, match="takes no --base"):
+        train("bilstm", start=first, base="deepset/gbert-base")
+
+
+def test_drills_teach_negation_and_the_words_of_a_lexicon(train, registry, tmp_path):
+    """The training file has neither, and the lexicon's two words are made up."""
+    (tmp_path / "lexicon").write_text("blarg POS=1 adj\nwumpig NEG=1 adj")
+    teacher = str(train("crf", "teacher", epochs=5))
+    model = train("crf", epochs=30, teachers=(teacher,), lexicon=tmp_path / "lexicon", drills=2000)
+    tagger = registry.get_name_or_folder(model)
+    expected = {
+        "Der Zug ist blarg": "positive",
+        "Der Zug ist wumpig": "negative",
+        "Der Zug ist nicht blarg": "negative",
+        "Den Zug mag ich": "positive",
+        "Den Zug mag ich nicht": "negative",
+    }
+    texts = [text.split() for text in expected]
+    found = [
+        polarity_of(Span("target", 0, 2), words, columns, tagger.heads)
+        for words, columns in zip(texts, tagger.probabilities(texts), strict=True)
+    ]
+    assert found == list(expected.values())
 
 
 def test_remixed_posts_reach_the_teacher(train, tmp_path):
@@ -266,6 +301,8 @@ def test_bad_inputs_are_refused_before_training(train, tmp_path):
         train("crf", unlabelled=(tmp_path / "blank.txt",))
     with pytest.raises(SpanwerkError, match="--remix needs"):
         train("bilstm", remix=10)
+    with pytest.raises(SpanwerkError, match="--drills needs"):
+        train("bilstm", drills=10, teachers=("crf",))
     with pytest.raises(SpanwerkError, match="go together"):
         train("bilstm", positive=(tmp_path / "blank.txt",))
     with pytest.raises(SpanwerkError, match="no model folder"):

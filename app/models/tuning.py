@@ -82,7 +82,9 @@ def assess(
         p, r = kept @ precision / np.maximum(1, kept.sum(1)), kept @ recall / max(1, total)
         f1 += np.divide(2 * p * r, p + r, out=np.zeros_like(p), where=p + r > 0) / len(labels)
     smoothed = np.convolve(f1, _SMOOTHING, "same")
-    threshold = round(float(_THRESHOLDS[smoothed.argmax()]), 2)
+    # F1 is often flat over a wide range, and its peak there is chance. At the low end false alarms abound.
+    plateau = _THRESHOLDS[smoothed > smoothed.max() - _LEAST_GAIN]
+    threshold = round(float(plateau[len(plateau) // 2]), 2)
     return float(smoothed.max()), settings.model_copy(
         update={"calibration": calibration, "threshold": threshold}
     )

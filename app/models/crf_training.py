@@ -30,9 +30,9 @@ def train_crf(course: Course) -> Crf:
     """Each finished chain is kept, so a stopped run resumes with the next."""
     texts = course.texts
     targets = [course.heads.gold_targets(example) for example in course.train]
-    targets += [_hardened(course, columns) for columns in course.taught[len(course.train) :]]
-    for position, drill in enumerate(course.drills, len(texts) - len(course.drills)):
-        targets[position] = course.heads.drill_targets(drill, targets[position])
+    targets += [_hardened(course, columns) for columns in course.taught]
+    # Without spans: nearly all their words are in one, which leads the chain of tags astray on real posts.
+    targets += [course.heads.drill_targets(drill) for drill in course.drills]
     features = _features(course, texts)
     share = min(1.0, sum(map(len, texts)) / _PENALTIES_FIT_WORDS)
     chains = {}

@@ -75,10 +75,11 @@ class Heads:
             targets[:, self.polarity] += _SECOND_WEIGHT * _polarity_targets(example.second)
         return targets
 
-    def drill_targets(self, drill: Example, taught: Floats) -> Floats:
-        """A drill knows its polar terms and polarity, and a teacher the rest."""
-        targets, known = taught.copy(), slice(self.polar_term.start, self.polarity.stop)
-        targets[:, known] = self.gold_targets(drill)[:, known]
+    def drill_targets(self, drill: Example, taught: Floats | None = None) -> Floats:
+        """A drill knows its polar terms and polarity. The rest is left to a teacher."""
+        targets = self.gold_targets(drill)
+        for spans in (self.tags, self.second_tags):
+            targets[:, spans] = 0 if taught is None else taught[:, spans]
         return targets
 
     def post_polarity(self, sign: int, words: int) -> Floats:

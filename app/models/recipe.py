@@ -34,8 +34,8 @@ class Recipe:
 class Course:
     """A recipe with its inputs read.
 
-    With teachers, `taught` has their mean probabilities for each of the `texts`. Further columns, past the
-    heads', hold the first teacher's reduced states.
+    With teachers, `taught` has their mean probabilities for each of the `texts`, or for a CRF only the
+    unlabelled ones. Further columns, past the heads', hold the first teacher's reduced states.
     """
 
     recipe: Recipe

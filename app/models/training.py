@@ -40,7 +40,8 @@ def train_model(
         if teachers:
             from .teaching import consult
 
-            course.taught = consult(teachers, course.heads, course.texts, cache, progress)
+            texts = course.unlabelled if recipe.system == "crf" else course.texts
+            course.taught = consult(teachers, course.heads, texts, cache, progress)
         card = _train(course, draft, command)
         finish(Tagger(draft.name, card, load_network(draft, card, None)), course.dev, recipe.dev, progress)
         write_card(draft, card)
@@ -53,14 +54,15 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
         raise InputError("bad_recipe", "--unlabelled needs a --teacher to label the posts.")
     if recipe.remix and not recipe.teachers:
         raise InputError("bad_recipe", "--remix needs a --teacher to label the new posts.")
-    if recipe.drills and not (recipe.teachers and recipe.lexicon):
-        raise InputError("bad_recipe", "--drills needs a --lexicon, and a --teacher to mark their spans.")
+    if recipe.drills and not recipe.lexicon:
+        raise InputError("bad_recipe", "--drills needs a --lexicon to take polar words from.")
+    if recipe.drills and recipe.system != "crf" and not recipe.teachers:
+        raise InputError("bad_recipe", "--drills needs a --teacher to mark their spans for a network.")
     if recipe.system == "crf" and (
-        recipe.second or (recipe.teachers and not (recipe.unlabelled or recipe.remix or recipe.drills))
+        recipe.second or (recipe.teachers and not (recipe.unlabelled or recipe.remix))
     ):
         raise InputError(
-            "bad_recipe",
-            "A CRF takes no --second, and a --teacher only with --unlabelled, --remix or --drills.",
+            "bad_recipe", "A CRF takes no --second, and a --teacher only with --unlabelled or --remix."
         )
     if recipe.system == "encoder":
         require_extra()

@@ -194,8 +194,7 @@ def test_a_bilstm_goes_on_from_a_trained_one(train, tmp_path):
 def test_drills_teach_negation_and_the_words_of_a_lexicon(train, registry, tmp_path):
     """The training file has neither, and the lexicon's two words are made up."""
     (tmp_path / "lexicon").write_text("blarg POS=1 adj\nwumpig NEG=1 adj")
-    teacher = str(train("crf", "teacher", epochs=5))
-    model = train("crf", epochs=30, teachers=(teacher,), lexicon=tmp_path / "lexicon", drills=2000)
+    model = train("crf", epochs=30, lexicon=tmp_path / "lexicon", drills=2000)
     tagger = registry.get_name_or_folder(model)
     expected = {
         "Der Zug ist blarg": "positive",
@@ -301,8 +300,10 @@ def test_bad_inputs_are_refused_before_training(train, tmp_path):
         train("crf", unlabelled=(tmp_path / "blank.txt",))
     with pytest.raises(SpanwerkError, match="--remix needs"):
         train("bilstm", remix=10)
-    with pytest.raises(SpanwerkError, match="--drills needs"):
-        train("bilstm", drills=10, teachers=("crf",))
+    with pytest.raises(SpanwerkError, match="--drills needs a --lexicon"):
+        train("crf", drills=10)
+    with pytest.raises(SpanwerkError, match="--drills needs a --teacher"):
+        train("bilstm", drills=10, lexicon=tmp_path / "blank.txt")
     with pytest.raises(SpanwerkError, match="go together"):
         train("bilstm", positive=(tmp_path / "blank.txt",))
     with pytest.raises(SpanwerkError, match="no model folder"):

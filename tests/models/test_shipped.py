@@ -60,6 +60,19 @@ def test_a_tweets_tags_do_not_depend_on_its_batch(tagger, potts):
     assert spanwerk.score_spans(records, together)["scores"]["proportional"]["macro_f1"] > 0.33
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_negation_turns_an_opinion(tagger):
+    expected = {
+        "Ich mag den Film.": ["positive"],
+        "Ich mag den Film nicht.": ["negative"],
+        "Merkel gefällt mir überhaupt nicht.": ["negative"],
+        "Ich finde den Papst nicht sympathisch.": ["negative"],
+        "Ich hasse Montage. Ich liebe Pizza!": ["negative", "positive"],
+    }
+    found = [[opinion["polarity"] for opinion in result["opinions"]] for result in tagger.tag(expected)]
+    assert found == list(expected.values())
+
+
 @pytest.mark.parametrize("name", ["crf", "bilstm"])
 def test_new_words_cannot_fill_the_memory(tagger):
     def tag_new_words(first, count):

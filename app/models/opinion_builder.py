@@ -1,10 +1,12 @@
 """One opinion per target, from a text's spans and its probabilities."""
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
+from ..text.normalizer import form_of
 from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges, ranges_of
 from ..text.spans import SOURCE, TARGET, Span
 from .decoding import ScoredSpan
@@ -15,8 +17,8 @@ _TERM_WEIGHT = 2.0
 _FADING = math.exp(-1 / 8)  # of a polar term's weight, with each word between it and the target
 _FADING_AT_A_BREAK = 0.5
 _REACH = 40  # words, after which nothing is left of it
-_BREAKS = frozenset({",", ";", ".", "...", "…", "!", "?", "aber", "doch", "sondern"})
-_CUTS = _BREAKS | {"und"}
+_BREAK = re.compile(r"[,;.…!?]+|aber|doch|sondern", re.IGNORECASE)
+_JOINT = re.compile(rf"{_BREAK.pattern}|und|[-\u2013\u2014&|]+", re.IGNORECASE)
 _CONTEXT = 6  # words either side in which to look for a polar term, where the statement has only a target
 
 
@@ -52,12 +54,12 @@ def polarity_of(target: Span, words: Words, probabilities: Floats, heads: Heads)
     balances = (terms[:, 1] - terms[:, 2]).tolist()
     sides = (range(start - 1, first - 1, -1), range(end, last))
     # Other clauses count less only as far as the target's own has a polar term.
-    clause = [p - first for side in sides for p in takewhile(lambda p: words[p] not in _BREAKS, side)]
+    clause = [p - first for side in sides for p in takewhile(lambda p: not _BREAK.fullmatch(words[p]), side)]
     at_a_break = _FADING_AT_A_BREAK ** min(1.0, float(terms[clause, 1:].sum()))
     for side in sides:
         weight = _TERM_WEIGHT
         for position in side:
-            weight *= _FADING * at_a_break if words[position] in _BREAKS else _FADING
+            weight *= _FADING * at_a_break if _BREAK.fullmatch(words[position]) else _FADING
             evidence += weight * balances[position - first]
     return POSITIVE if evidence >= 0 else NEGATIVE
 
@@ -67,18 +69,33 @@ def _clauses(statement: list[Span], words: Words, chances: Floats) -> Iterator[l
     targets = [span for span in statement if span.label == TARGET]
     start, end = statement[0].start, statement[-1].end
     terms = [p for p in range(start, end) if chances[p] >= _POLAR_TERM_CUTOFF] if len(targets) > 1 else []
-    bounds = [start]
+    starts, ends = [start], []
     for before, after in pairwise(targets):
-        for cut in (p for p in range(before.end, after.start) if words[p] in _CUTS):
-            if bisect_left(terms, bounds[-1]) < bisect_left(terms, cut) < len(terms):
-                bounds.append(cut)
+        for joint in _joints(words, range(before.end, after.start)):
+            if bisect_left(terms, starts[-1]) < bisect_left(terms, joint.start) and terms[-1] >= joint.stop:
+                ends.append(joint.start)
+                starts.append(joint.stop)
                 break
-    for first, last in pairwise([*bounds, end]):
+    for first, last in zip(starts, [*ends, end], strict=True):
         yield [
             Span(span.label, max(span.start, first), min(span.end, last))
             for span in statement
             if span.start < last and span.end > first
         ]
+
+
+def _joints(words: Words, between: range) -> Iterator[range]:
+    """Each run of marks and conjunctions, which is part of neither clause. A smiley ends the first one."""
+
+    def is_smiley(position: int) -> bool:
+        return form_of(words[position]).kind in ("emoticon", "emoji")
+
+    for joins, group in groupby(
+        between, lambda p: is_smiley(p) or bool(_JOINT.fullmatch(form_of(words[p]).clean))
+    ):
+        if joins:
+            run = list(group)
+            yield range(max((p + 1 for p in run if is_smiley(p)), default=run[0]), run[-1] + 1)
 
 
 def _statements(spans: Sequence[Span]) -> list[list[Span]]:

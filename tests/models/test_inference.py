@@ -105,8 +105,14 @@ def test_each_target_gets_the_parts_of_its_own_statement():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("mag A , aber hasse B", [("mag A", "positive"), (", aber hasse B", "negative")]),
-        ("mag A und hasse B", [("mag A", "positive"), ("und hasse B", "negative")]),
+        *(
+            (f"mag A {joint} hasse B", [("mag A", "positive"), ("hasse B", "negative")])
+            for joint in (", aber", "und", ".", "!!!", "?!", ".. Aber", "-", "\u2013", "&", "&amp;")
+        ),
+        ("mag A ! :) hasse B", [("mag A ! :)", "positive"), ("hasse B", "negative")]),
+        ("mag A 😍 😍 , hasse B", [("mag A 😍 😍", "positive"), ("hasse B", "negative")]),
+        ("mag A 😍 hasse B", [("mag A 😍", "positive"), ("hasse B", "negative")]),
+        ("mag A :) B", [("mag A :) B", "positive")] * 2),
         ("mag A , B", [("mag A , B", "positive")] * 2),
         ("A und B hasse", [("A und B hasse", "negative")] * 2),
     ],
@@ -120,10 +126,11 @@ def test_a_statement_is_cut_only_where_each_target_has_its_own_polar_term(text, 
     assert [(" ".join(words[slice(*o.sentiment[0])]), o.polarity) for o in opinions] == expected
 
 
+@pytest.mark.parametrize("mark", [",", "!!!", "..", "Aber"])
 @pytest.mark.parametrize(("own_term", "expected"), [((1, 0, 0), "negative"), ((0, 0.5, 0.5), "positive")])
-def test_another_clause_counts_less_where_the_targets_own_has_a_polar_term(own_term, expected):
+def test_another_clause_counts_less_where_the_targets_own_has_a_polar_term(own_term, expected, mark):
     """The head's log odds are 1. "schlimm" weighs 1.4, or half of that."""
-    heads, words = Heads(("sentiment", "source", "target")), ["A", "heute", ",", "schlimm"]
+    heads, words = Heads(("sentiment", "source", "target")), ["A", "heute", mark, "schlimm"]
     probabilities = np.zeros((len(words), heads.width), np.float32)
     probabilities[:, heads.polarity] = 0.73, 0.27
     probabilities[:, heads.polar_term] = [(1, 0, 0), own_term, (1, 0, 0), (0, 0, 1)]

@@ -50,7 +50,7 @@ Listed = dict[tuple[str, int], tuple[list[str], list[float]]]  # by slot and sig
 class Statement(NamedTuple):
     words: list[str]
     target: range
-    term: int
+    terms: list[int]
     sign: int
 
 
@@ -129,12 +129,12 @@ class _Writer:
             if number:
                 joint = self._plain("JOINT")
                 words += joint
-            start, (own, target, term, sign) = len(words), self._statement()
+            start, (own, target, own_terms, sign) = len(words), self._statement()
             if joint[-1] in ".!" and chance.random() > _SLOPPY:
                 own[0] = own[0][0].upper() + own[0][1:]
             words += own
-            signs[start + term] = sign
-            parts = (range(len(own)), (), target, (term,))
+            signs |= {start + term: sign for term in own_terms}
+            parts = (range(len(own)), (), target, own_terms)
             sentiment, source, targets, terms = (ranges_of(start + p for p in part) for part in parts)
             opinions.append(Opinion(sentiment, source, targets, terms, POSITIVE if sign > 0 else NEGATIVE))
         words += [*self._plain("END"), *after]
@@ -143,17 +143,18 @@ class _Writer:
         )
 
     def _statement(self) -> Statement:
-        """The term carries the polarity that it has in this statement, after any negation."""
+        """A term carries the polarity that it has in this statement, after any negation."""
         chance, shares = self.chance, _grammar()["shares"]
         kind = chance.choices(list(shares), list(shares.values()))[0]
         frame = chance.choice(_grammar()["frames"][kind]).split()
         sign = chance.choice((1, -1))
-        negated = bool({"NOT", "NO"}.intersection(frame)) and chance.random() < _NEGATED[sign]
+        turning = _grammar()["turning"]
+        negated = any(slot in turning for slot in frame) and chance.random() < _NEGATED[sign]
         own_sign = -sign if negated else sign
         noun, name = chance.choice(self.things)
         gender = _GENDERS[name]
         words: list[str] = []
-        target, term = range(0), 0
+        target, terms = range(0), []
         for slot in frame:
             start = len(words)
             if slot in ("THING", "OBJECT", "BARE_THING"):
@@ -169,15 +170,17 @@ class _Writer:
                     self._polar("ADJECTIVE", own_sign).removesuffix("e") + gender.adjective_ending,
                     noun,
                 ]
-                term, target = start, range(start + 1, start + 2)
+                terms, target = [start], range(start + 1, start + 2)
             elif slot in _grammar()["polar"]:
                 words += self._polar(slot, own_sign).split()
-                term = start
+                terms.append(start)
+            elif slot in turning:
+                words += chance.choice(turning[slot][negated]).split()
             elif slot in _grammar()["plain"]:
-                words += self._plain(slot) if negated or slot not in ("NOT", "NO") else []
+                words += self._plain(slot)
             else:
                 words.append(slot)
-        return Statement(words, target, term, sign)
+        return Statement(words, target, terms, sign)
 
     def _polar(self, slot: str, sign: int) -> str:
         if (slot, sign) in self.listed and self.chance.random() > _EVERYDAY:

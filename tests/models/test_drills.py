@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -11,7 +13,9 @@ from spanwerk.models.recipe import Course
 from spanwerk.models.registry import SHIPPED
 
 LEXICON = [PolarWord("famos", "adjective", 1), PolarWord("garstig", "adjective", -1)]
-NEGATIONS = {"nicht", "nich", "nie", "kein", "keine", "keinen"}
+NEGATION = re.compile(
+    r"\b(nicht?(?! nur)|(?<!war noch )nie|kein\w*|niemand\w*|weder|kaum|wenig|alles andere als)\b"
+)
 
 
 def statements(drills):
@@ -27,7 +31,7 @@ def statements(drills):
 def test_a_negation_turns_the_polarity_of_its_own_statement(seed):
     praises = {"famos": True, "garstig": False, "mag": True, "hasse": False, "mist": False}
     cases = {
-        (term, bool(NEGATIONS.intersection(words)), opinion.polarity)
+        (term, bool(NEGATION.search(" ".join(words).lower())), opinion.polarity)
         for words, term, opinion in statements(make_drills(LEXICON, [], [], 4000, seed))
         if term in praises
     }
@@ -36,6 +40,15 @@ def test_a_negation_turns_the_polarity_of_its_own_statement(seed):
         for term, praise in praises.items()
         for negated in (False, True)
     }
+
+
+def test_both_words_of_a_pair_take_its_polarity():
+    found = {
+        ("weder" in words, words[words.index("famos") + 1], opinion.polarity, len(opinion.polar_terms))
+        for words, term, opinion in statements(make_drills(LEXICON, [], [], 4000, 1))
+        if term == "famos" and {"und", "weder"}.intersection(words)
+    }
+    assert found == {(False, "und", "positive", 2), (True, "noch", "negative", 2)}
 
 
 def test_targets_are_nouns_of_the_texts_and_no_slot_stays_open():
@@ -47,7 +60,9 @@ def test_targets_are_nouns_of_the_texts_and_no_slot_stays_open():
     for drill in drills:
         marked = [(position, sign) for position, sign in enumerate(drill.polar_terms) if sign]
         assert marked == [
-            (o.polar_terms[0][0], 1 if o.polarity == "positive" else -1) for o in drill.opinions
+            (start, 1 if o.polarity == "positive" else -1)
+            for o in drill.opinions
+            for start, _ in o.polar_terms
         ]
 
 

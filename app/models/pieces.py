@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from ..text.normalizer import SMILEYS, form_of
+from ..text.spelling import standard_spelling
 from .heads import Words
 
 VOCABULARY_FILE = "vocab.txt"
@@ -67,11 +68,19 @@ class Vocabulary:
         return [self._cached_pieces(word[:_LONGEST_WORD]) for word in words]
 
     def _pieces(self, word: str) -> Pieces:
-        most = _MOST_PIECES
+        most, spellings = _MOST_PIECES, [word]
         if self.normalize:
             # Names stay, since the author of a retweet is often the source.
             kind, clean, normal = form_of(word)
             word = clean if kind in ("mention", "hashtag", "emoticon") else _READ_AS.get(normal, normal)
             most = _MOST_PIECES_OF_A_NAME if kind == "mention" else most
-        ids = self._tokenizer.encode(word, add_special_tokens=False).ids or [self.unknown]
+            spellings = _unshouted(word) if kind in ("word", "hashtag") and word.isupper() else [word]
+        encodings = (self._tokenizer.encode(spelling, add_special_tokens=False).ids for spelling in spellings)
+        ids = min(encodings, key=len) or [self.unknown]
         return tuple(ids if len(ids) <= most else [*ids[: most - 1], ids[-1]])
+
+
+def _unshouted(word: str) -> list[str]:
+    """A cased vocabulary breaks "LIEBE" into letters. An acronym that it knows stays, as the first choice."""
+    quiet = standard_spelling(word.lower())
+    return [word, quiet, quiet.title()]

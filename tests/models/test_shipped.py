@@ -73,6 +73,13 @@ def test_a_negation_turns_an_opinion(tagger):
     assert found == list(expected.values())
 
 
+@pytest.mark.parametrize("name", ["bilstm", "gbert"])
+def test_a_post_in_capitals_keeps_its_opinions(tagger):
+    results = tagger.tag(["ICH LIEBE DIESEN FILM", "ICH HASSE DIE BAHN"])
+    found = [[(o["target"][0]["text"], o["polarity"]) for o in result["opinions"]] for result in results]
+    assert found == [[("DIESEN FILM", "positive")], [("DIE BAHN", "negative")]]
+
+
 @pytest.mark.parametrize("name", ["crf", "bilstm"])
 def test_new_words_cannot_fill_the_memory(tagger):
     def tag_new_words(first, count):

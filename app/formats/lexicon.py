@@ -43,9 +43,9 @@ def read_entries(path: Path, warnings: list[str]) -> dict[str, Entry]:
     return entries
 
 
-def read_polar_words(path: Path, warnings: list[str]) -> list[PolarWord]:
+def read_polar_words(path: Path) -> list[PolarWord]:
     """The adjectives and nouns that are clearly positive or negative, and nothing else in another line."""
-    lines = _read_lines(path, warnings)
+    lines = _read_lines(path, [])
     kinds: dict[str, set[str]] = defaultdict(set)
     for lemma, entry, _ in lines:
         kinds[lemma].add(entry.kind)

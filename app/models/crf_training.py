@@ -8,7 +8,6 @@ import numpy as np
 import orjson
 import pycrfsuite
 
-from ..formats.lexicon import read_lexicon
 from ..text.opinions import ranges_of
 from .batching import windows
 from .crf import Crf, Weights, state_names, transition_feature
@@ -98,10 +97,7 @@ class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
 
 def _features(course: Course, texts: Sequence[Words]) -> Features:
     recipe = course.recipe
-    warnings: list[str] = []
-    polarities = read_lexicon(recipe.lexicon, warnings) if recipe.lexicon else {}
-    course.progress.warn(warnings)
-    polarities = {lemma: polarity for lemma, polarity in polarities.items() if lemma.isalpha()}
+    polarities = {lemma: polarity for lemma, polarity in course.lexicon.items() if lemma.isalpha()}
     speller = Features({}, {}, recipe.normalize)
     counts = Counter(filter(None, (speller.spelling(word) for words in texts for word in words)))
     vocabulary, vectors = load_vectors(recipe.base, recipe.normalize)

@@ -124,7 +124,8 @@ class _Writer:
         chance = self.chance
         context = chance.choice(self.contexts) if self.contexts and chance.random() < _WITH_CONTEXT else []
         before, after = (context, []) if chance.random() < 0.5 else ([], context)
-        words, joint, opinions, signs = list(before), ["."], [], {}
+        words, joint, opinions = list(before), ["."], []
+        signs: dict[int, int] = {}
         for number in range(2 if chance.random() < _TWO_STATEMENTS else 1):
             if number:
                 joint = self._plain("JOINT")

@@ -49,6 +49,7 @@ class Course:
     taught: list[Floats] = field(default_factory=list)
     start: tuple[Path, Card] | None = None  # the network to go on from
     drills: list[Example] = field(default_factory=list)
+    lexicon: dict[str, str] = field(default_factory=dict)  # classes by lower-case lemma
 
     @property
     def texts(self) -> list[Words]:

@@ -5,8 +5,7 @@ from dataclasses import astuple, replace
 from pathlib import Path
 
 from ..errors import InputError, listed
-from ..formats.lexicon import read_polar_words
-from ..formats.upload import open_path
+from ..formats.lexicon import read_lexicon, read_polar_words
 from .card import Card, read_card, verify_files, write_card
 from .drills import make_drills
 from .examples import (
@@ -72,18 +71,22 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
         add_second_annotation(train, read_examples(recipe.second, warnings))
     heads = Heads(labels_to_learn(train, dev, recipe.train.name))
     post_signs = read_post_signs(recipe.positive, recipe.negative, warnings)
-    lexicon = read_polar_words(recipe.lexicon, warnings) if recipe.drills and recipe.lexicon else []
+    lexicon = read_lexicon(recipe.lexicon, warnings) if recipe.lexicon else {}
     progress.warn(warnings)
     progress.note(f"Training {recipe.system} on {len(train):,} documents, with {len(dev):,} for dev.")
     posts: list[Words] = list(read_unlabelled(recipe.unlabelled))
     known = set(map(tuple, posts))
     posts += [list(words) for words in post_signs if words not in known]
-    drills = make_drills(lexicon, train, posts, recipe.drills, recipe.seed) if recipe.drills else []
+    drills = []
+    if recipe.drills and recipe.lexicon:
+        drills = make_drills(read_polar_words(recipe.lexicon), train, posts, recipe.drills, recipe.seed)
     if recipe.remix:
         # Examples with a span count three times, since the others give a teacher little to label.
         seeds = [example.words for example in train for _ in range(3 if any(example.labels) else 1)]
         posts += remix(seeds, posts, recipe.remix, recipe.seed)
-    return Course(recipe, heads, train, dev, workshop, progress, posts, post_signs, drills=drills)
+    return Course(
+        recipe, heads, train, dev, workshop, progress, posts, post_signs, drills=drills, lexicon=lexicon
+    )
 
 
 def _start_from(folder: Path, course: Course) -> None:
@@ -111,14 +114,13 @@ def _start_from(folder: Path, course: Course) -> None:
 
 
 def _identity(course: Course, teachers: list[Tagger]) -> str:
-    lexicon = course.recipe.lexicon and open_path(course.recipe.lexicon).files
     inputs = (
         course.train,
         course.dev,
         course.unlabelled,
         course.post_signs,
         course.drills,
-        lexicon,
+        course.lexicon,
         [teacher.card.version for teacher in teachers],
         course.start and course.start[1].version,
     )

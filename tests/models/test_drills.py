@@ -91,7 +91,7 @@ def test_only_clear_adjectives_and_nouns_are_read(tmp_path):
         "gut POS=1",
     ]
     (tmp_path / "lexicon").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
-    assert read_polar_words(tmp_path / "lexicon", []) == [("famos", "adjective", 1), ("Ärger", "noun", -1)]
+    assert read_polar_words(tmp_path / "lexicon") == [("famos", "adjective", 1), ("Ärger", "noun", -1)]
 
 
 def test_a_network_takes_spans_from_the_teacher_and_polarity_from_the_drill(tmp_path):

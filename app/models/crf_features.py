@@ -4,9 +4,10 @@
 to the left, within three words; `clause=` and `post=` describe all of the clause or post.
 """
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
 from ..text.normalizer import SMILEYS, form_of
@@ -14,7 +15,7 @@ from .heads import Words
 
 _ENDINGS = ("", "e", "en", "er", "es", "em", "n", "s", "t", "te", "ten", "st", "ste", "sten", "et")
 _SMILEY_CLASSES = {SMILEYS[1]: "POS_SMILEY", SMILEYS[-1]: "NEG_SMILEY"}
-_NEGATIONS = frozenset(["nicht", "nichts", "nie", "niemals", "kein", "keine", "keinen", "keiner", "keinem"])
+_NEGATION = re.compile(r"nichts?|nie(mals|mand(e[mn])?)?|kein(e[mnrs]?|eswegs)?|weder|kaum")
 _FLIPPED = {"POS": "NOT_POS", "NEG": "NOT_NEG"}
 _POLAR = frozenset([*_FLIPPED, *_FLIPPED.values(), *_SMILEY_CLASSES.values()])
 _LONGEST_WORD = 40
@@ -46,9 +47,10 @@ class Features:
 
     def of(self, words: Words) -> list[list[str]]:
         traits = [self._cached_traits(word[:_LONGEST_WORD]) for word in words]
+        negations = _negations([own.word for own in traits])
         polarities = [
             _FLIPPED.get(own.polarity, own.polarity)
-            if own.polarity and any(before.word in _NEGATIONS for before in traits[max(0, i - 3) : i])
+            if own.polarity and any(negations[max(0, i - 3) : i])
             else own.polarity
             for i, own in enumerate(traits)
         ]
@@ -62,7 +64,7 @@ class Features:
             "post=neutral"
         ]
         # A negation can also follow its word, and the lexicon knows neither "mag" nor slang.
-        negated = {clause for clause, own in zip(clauses, traits, strict=True) if own.word in _NEGATIONS}
+        negated = set(compress(clauses, negations))
         for clause in negated:
             in_clause[clause] += [f"negated|{feature}" for feature in in_clause[clause]]
         left = _nearest_polar(polarities, clauses, "<")
@@ -111,7 +113,8 @@ class Features:
             if spelling[:1].isupper()
             else "lower"
         )
-        cluster = self.clusters.get(spelling) or self.clusters.get(word) or f"<{shape}>"
+        known = (self.clusters[form] for form in (spelling, word, word.title()) if form in self.clusters)
+        cluster = next(known, f"<{shape}>")
         polarity = _SMILEY_CLASSES.get(spelling) or self._polarity(word)
         own = ["bias", f"word={word}", f"like={cluster}", f"shape={shape}", f"polarity={polarity}"]
         if kind in ("word", "hashtag") and len(word) > 3:
@@ -123,6 +126,16 @@ class Features:
         stems = [word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending)]
         lemmas = (lemma for stem in stems if len(stem) > 2 for lemma in (stem, f"{stem}en"))
         return next((self.polarities[lemma] for lemma in lemmas if lemma in self.polarities), "")
+
+
+def _negations(words: list[str]) -> list[bool]:
+    """Whether each word negates. In "nicht nur gut" and "noch nie so gut" none does."""
+    return [
+        bool(_NEGATION.fullmatch(word))
+        and words[i : i + 2] != ["nicht", "nur"]
+        and words[max(0, i - 1) : i + 2] != ["noch", "nie", "so"]
+        for i, word in enumerate(words)
+    ]
 
 
 def _clause_numbers(traits: list[Traits]) -> list[int]:

@@ -191,15 +191,20 @@ def test_a_bilstm_goes_on_from_a_trained_one(train, tmp_path):
         train("bilstm", start=first, base="deepset/gbert-base")
 
 
-def test_drills_teach_negation_and_the_words_of_a_lexicon(train, registry, tmp_path):
+def test_drills_teach_negation_and_the_words_of_a_lexicon(train, registry, tmp_path, capsys):
     """The training file has neither, and the lexicon's two words are made up."""
-    (tmp_path / "lexicon").write_text("blarg POS=1 adj\nwumpig NEG=1 adj")
-    model = train("crf", epochs=30, lexicon=tmp_path / "lexicon", drills=2000)
+    (tmp_path / "lexicon").write_text("blarg POS=1 adj\nwumpig NEG=1 adj\nbroken")
+    model = train("crf", progress=Progress(), epochs=30, lexicon=tmp_path / "lexicon", drills=2000)
+    assert capsys.readouterr().err.count("skipped 1 malformed") == 1
     tagger = registry.get_name_or_folder(model)
     expected = {
         "Der Zug ist blarg": "positive",
         "Der Zug ist wumpig": "negative",
         "Der Zug ist nicht blarg": "negative",
+        "Der Zug ist weder blarg noch gut": "negative",
+        "Der Zug war noch nie so blarg": "positive",
+        "Der Zug ist nicht nur wumpig , sondern auch schlecht": "negative",
+        "Den Zug mag niemand": "negative",
         "Den Zug mag ich": "positive",
         "Den Zug mag ich nicht": "negative",
     }

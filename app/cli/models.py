@@ -187,6 +187,9 @@ def ensemble(
         bool,
         typer.Option("--merge", help="For encoders: average their weights, which keeps the speed of one."),
     ] = False,
+    rank: Annotated[
+        int | None, typer.Option(min=1, help="With --merge: reduce the adapter to this rank, to save space.")
+    ] = None,
 ) -> None:
     """Make one tagger from the mean probabilities of several."""
     from ..models.combining import build_ensemble
@@ -195,7 +198,7 @@ def ensemble(
     from ..tagging.functions import registry_for
 
     registry = registry_for(load_settings())
-    _print_saved(out, build_ensemble(models, dev, out, registry, _command_line(), Progress(), merge))
+    _print_saved(out, build_ensemble(models, dev, out, registry, _command_line(), Progress(), merge, rank))
 
 
 def evaluate(

@@ -23,8 +23,11 @@ def build_ensemble(
     command: str,
     progress: Progress,
     merge: bool = False,
+    rank: int | None = None,
 ) -> Card:
     """`models` are names or folders. With `merge` they are encoders, and the result is one encoder."""
+    if rank and not merge:
+        raise InputError("bad_recipe", "--rank needs --merge.")
     members = _read_members(models, registry)
     card = _joint_card(members, command)
     warnings: list[str] = []
@@ -34,7 +37,7 @@ def build_ensemble(
     progress.warn(warnings)
     with drafting(out) as draft:
         if merge:
-            card = _merge_encoders(members, card, draft)
+            card = _merge_encoders(members, card, draft, rank)
         else:
             copy_members(members, draft)
         write_card(draft, card)
@@ -69,13 +72,13 @@ def _joint_card(members: Members, command: str) -> Card:
         has_polarity=any(card.has_polarity for card in cards),
         licence="; ".join(dict.fromkeys(card.licence for card in cards if card.licence)),
         data=list(dict.fromkeys(source for card in cards for source in card.data)),
-        commands=[*(line for card in cards for line in card.commands), command],
+        commands=[*dict.fromkeys(line for card in cards for line in card.commands), command],
         parser=next((card.parser for card in cards if card.parser), None),
         members=[folder.name for folder, _ in members],
     )
 
 
-def _merge_encoders(members: Members, joint: Card, out: Path) -> Card:
+def _merge_encoders(members: Members, joint: Card, out: Path, rank: int | None) -> Card:
     from .encoder import merge_adapters
 
     first = members[0][1]
@@ -84,6 +87,6 @@ def _merge_encoders(members: Members, joint: Card, out: Path) -> Card:
         raise InputError(
             "bad_recipe", "--merge needs encoders with the same base model, --seed and --normalize."
         )
-    merge_adapters([folder for folder, _ in members], out)
+    merge_adapters([folder for folder, _ in members], out, rank)
     base = {"base_model": first.base_model, "base_fingerprint": first.base_fingerprint}
     return joint.model_copy(update={"system": "encoder", "members": [], **base})

@@ -121,8 +121,21 @@ def rank_of(adapter: Weights) -> int:
     return next((len(weight) for name, weight in adapter.items() if name.endswith(".down")), _RANK)
 
 
-def merge_adapters(folders: Sequence[Path], out: Path) -> None:
-    save_weights(mean_adapter([load_file(folder / WEIGHTS_FILE) for folder in folders]), out)
+def merge_adapters(folders: Sequence[Path], out: Path, rank: int | None) -> None:
+    mean = mean_adapter([load_file(folder / WEIGHTS_FILE) for folder in folders])
+    save_weights(reduce_rank(mean, rank) if rank and rank < rank_of(mean) else mean, out)
+
+
+def reduce_rank(adapter: Weights, rank: int) -> Weights:
+    """The closest adapter of that rank: each layer keeps the largest singular values of its change."""
+    reduced = dict(adapter)
+    for layer in (name.removesuffix(".up") for name in adapter if name.endswith(".up")):
+        basis, mixing = torch.linalg.qr(adapter[f"{layer}.up"])
+        left, values, right = torch.linalg.svd(mixing @ adapter[f"{layer}.down"], full_matrices=False)
+        roots = values[:rank].sqrt()
+        reduced[f"{layer}.up"] = basis @ left[:, :rank] * roots
+        reduced[f"{layer}.down"] = (roots[:, None] * right[:rank]).contiguous()
+    return reduced
 
 
 def mean_adapter(adapters: Sequence[Weights]) -> Weights:

@@ -135,10 +135,10 @@ def test_merged_encoders_have_the_mean_of_their_weights(train, registry, tmp_pat
     base = tiny_bert(tmp_path / "base")
     members = [train("encoder", f"epochs-{epochs}", epochs=epochs, base=base) for epochs in (12, 14)]
 
-    def merge(*models):
-        dev, quiet = tmp_path / "dev.jsonl", Progress(quiet=True)
-        build_ensemble(list(map(str, models)), dev, tmp_path / "merged", registry, "test", quiet, merge=True)
-        return tmp_path / "merged"
+    def merge(*models, merge=True, rank=None):
+        dev, out, quiet = tmp_path / "dev.jsonl", tmp_path / "merged", Progress(quiet=True)
+        build_ensemble(list(map(str, models)), dev, out, registry, "merge", quiet, merge, rank)
+        return out
 
     one, two, merged = (
         registry.get_name_or_folder(model).network.state_dict() for model in (*members, merge(*members))
@@ -147,6 +147,16 @@ def test_merged_encoders_have_the_mean_of_their_weights(train, registry, tmp_pat
         torch.testing.assert_close(weight, (one[name] + two[name]) / 2, atol=1e-3, rtol=0)
     assert sum((one[name] - two[name]).abs().max() > 0.01 for name in one) > 5
     assert_learned(tmp_path / "merged")
+    assert read_card(tmp_path / "merged").commands == ["test", "merge"]
+
+    # An adapter beside itself has twice the rank that it needs, so halving it loses nothing.
+    halved = merge(members[0], members[0], rank=16)
+    torch.testing.assert_close(
+        registry.get_name_or_folder(halved).network.state_dict(), one, atol=1e-3, rtol=0
+    )
+    assert len({(model / "weights.safetensors").stat().st_size for model in (halved, members[0])}) == 1
+    with pytest.raises(SpanwerkError, match="--rank needs --merge"):
+        merge(*members, merge=False, rank=16)
     for other in (train("encoder", "other-seed", epochs=1, base=base, seed=2), train("crf", epochs=1)):
         with pytest.raises(SpanwerkError, match="--merge needs"):
             merge(members[0], other)

@@ -65,6 +65,9 @@ def test_a_negation_turns_an_opinion(tagger):
     expected = {
         "Ich mag den Film.": ["positive"],
         "Ich mag den Film nicht.": ["negative"],
+        "Niemand mag Werbung": ["negative"],
+        "Ich liebe dich nicht mehr": ["negative"],
+        "Der Film ist weder spannend noch lustig.": ["negative"],
         "Merkel gefällt mir überhaupt nicht.": ["negative"],
         "Ich finde den Papst nicht sympathisch.": ["negative"],
         "Ich hasse Montage. Ich liebe Pizza!": ["negative", "positive"],

@@ -14,6 +14,7 @@ from .batching import by_windows
 from .card import Card
 from .decoding import ScoredSpan, find_candidates, score_candidates, select
 from .heads import Floats, Heads, Network, Words
+from .line_ends import add_full_stops, drop_full_stops
 from .opinion_builder import build_opinions
 
 Input = str | Sequence[str]  # raw text, or ready-made tokens
@@ -64,22 +65,27 @@ class Tagger:
     def _tag_batch(self, batch: list[tuple[str, list[Token]]], threshold: float | None) -> Iterator[Result]:
         decoder, heads = self.card.decoder, self.heads
         threshold = decoder.threshold if threshold is None else threshold
-        texts = [[token.text for token in tokens] for _, tokens in batch]
+        # Only a model of opinions is known to read prose. Any other gets its tokens as they are.
+        readings = [add_full_stops(*given) if self.card.has_polarity else given[1] for given in batch]
+        texts = [[token.text for token in read] for read in readings]
         worth_tagging = [has_content(words) for words in texts]
         analyses = self._analyse(list(compress(texts, worth_tagging)))
-        for (text, tokens), words, is_tagged in zip(batch, texts, worth_tagging, strict=True):
+        for (text, tokens), read, words, is_tagged in zip(batch, readings, texts, worth_tagging, strict=True):
             if not is_tagged:
                 yield result_record(text, tokens, [], [])
                 continue
             columns, candidates = next(analyses)
-            # Ready-made tokens can be blank, and a span of nothing but those would not be a valid span.
+            # Added stops and blank ready-made tokens cover no text, so they alone make no valid span.
             visible = [
-                (s, score) for s, score in candidates if any(t.text.strip() for t in tokens[s.start : s.end])
+                (s, score)
+                for s, score in candidates
+                if text[read[s.start].start : read[s.end - 1].end].strip()
             ]
             spans = select(visible, threshold, decoder.needs_target)
-            yield result_record(
-                text, tokens, spans, build_opinions(spans, words, columns, heads, self.card.has_polarity)
-            )
+            opinions = build_opinions(spans, words, columns, heads, self.card.has_polarity)
+            if len(read) > len(tokens):
+                spans, opinions = drop_full_stops(read, spans, opinions)
+            yield result_record(text, tokens, spans, opinions)
 
     def _analyse(self, texts: Sequence[Words]) -> Iterator[tuple[Floats, list[ScoredSpan]]]:
         """Per text, its probabilities and every span that a threshold of 0 would keep."""

@@ -1,0 +1,58 @@
+"""Posts often end a sentence with a line break alone. PotTS has none, so a model reads a full stop there."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from ..text.normalizer import form_of
+from ..text.opinions import Opinion, Ranges, ranges_of
+from ..text.spans import Span
+from ..text.tokenizer import Token
+from .decoding import ScoredSpan
+
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\u2028\u2029]")
+# No sentence ends with these, so a line that does was only wrapped.
+_UNFINISHED = re.compile(
+    r"de[rnms]|die|das|(?:k|m|d|s)?eine[rnms]?|und|oder|dass|weil|als|in|im|am|für|von|vom|zum|zur|beim?|gegen",
+    re.IGNORECASE,
+)
+
+
+def add_full_stops(text: str, tokens: Sequence[Token]) -> Sequence[Token]:
+    """An added stop covers no character of the text."""
+    if not tokens or not _LINE_BREAK.search(text):
+        return tokens
+    read, first_in_line = [tokens[0]], tokens[0]
+    for before, after in pairwise(tokens):
+        if breaks := len(_LINE_BREAK.findall(text, before.end, after.start)):
+            # A small letter shows that the sentence goes on, unless the writer uses no capitals anyway.
+            goes_on = after.text[0].islower() and not first_in_line.text[0].islower()
+            goes_on = goes_on or bool(_UNFINISHED.fullmatch(before.text))
+            if form_of(before.text).kind in ("word", "hashtag", "number") and (breaks > 1 or not goes_on):
+                read.append(Token(".", before.end, before.end))
+            first_in_line = after if breaks > 1 or not goes_on else first_in_line
+        read.append(after)
+    return read
+
+
+def drop_full_stops(
+    read: Sequence[Token], spans: Sequence[ScoredSpan], opinions: Sequence[Opinion]
+) -> tuple[list[ScoredSpan], list[Opinion]]:
+    """Spans and opinions over the tokens that were read, as ones over the text's own."""
+    own_before = [0, *accumulate(token.start < token.end for token in read)]
+
+    def carry(ranges: Ranges) -> Ranges:
+        return ranges_of(p for start, end in ranges for p in range(own_before[start], own_before[end]))
+
+    return (
+        [(Span(label, own_before[start], own_before[end]), score) for (label, start, end), score in spans],
+        [
+            opinion._replace(
+                sentiment=carry(opinion.sentiment),
+                source=carry(opinion.source),
+                target=carry(opinion.target),
+                polar_terms=carry(opinion.polar_terms) or carry(opinion.target),
+            )
+            for opinion in opinions
+        ],
+    )

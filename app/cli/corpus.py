@@ -1,5 +1,6 @@
 """`spanwerk corpus`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -40,8 +41,27 @@ def import_(
     print_warnings(warnings)
     out.mkdir(parents=True, exist_ok=True)
     for part, records in parts.items():
-        path = out / f"{part}.jsonl"
-        path.write_bytes(
-            b"".join(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
-        )
-        print(f"{path}: {len(records):,} tweets")
+        _write_tweets(out / f"{part}.jsonl", records)
+
+
+@corpus_app.command()
+def polarities(
+    folder: Annotated[Path, typer.Argument(help="What `fetch` and `import` wrote.")] = Path("data"),
+) -> None:
+    """Write polarities.jsonl: model-labelled polarities of targets in the training tweets."""
+    from ..corpus.fetch import PINNED
+    from ..corpus.polarities import label_targets
+    from ..models.examples import read_examples, read_unlabelled
+
+    warnings: list[str] = []
+    posts = [example.words for example in read_examples(folder / "train.jsonl", warnings)]
+    records, missing = label_targets(posts + read_unlabelled([folder / name for name in PINNED.posts]))
+    if missing:
+        warnings.append(f"Labelled tweets that are not in {folder} are left out: {missing:,}.")
+    print_warnings(warnings)
+    _write_tweets(folder / "polarities.jsonl", records)
+
+
+def _write_tweets(path: Path, records: Sequence[object]) -> None:
+    path.write_bytes(b"".join(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records))
+    print(f"{path}: {len(records):,} tweets")

@@ -57,6 +57,10 @@ def train(
         typer.Option(help="Positive posts, one a line, from which a network learns polarity."),
     ] = None,
     negative: Annotated[list[Path] | None, typer.Option(help="Negative posts, likewise.")] = None,
+    polarities: Annotated[
+        Path | None,
+        typer.Option(help="Documents whose opinions give a network the polarity of their targets."),
+    ] = None,
     lexicon: Annotated[
         Path | None,
         typer.Option(help="For the CRFs, --drills and --lexicon-scores. Default: SPANWERK_LEXICON."),
@@ -125,6 +129,7 @@ def train(
         refuse_flags(system, {"runs": runs})
     if system not in ("encoder", "bilstm"):
         refuse_flags(system, {"positive": positive or None, "negative": negative or None, "start": start})
+        refuse_flags(system, {"polarities": polarities})
     settings = load_settings()
     registry, cache, lexicon = (
         registry_for(settings),
@@ -174,6 +179,7 @@ def train(
             negative=tuple(negative or ()),
             start=start,
             drills=drills or 0,
+            polarities=polarities,
         )
         card = train_model(recipe, out, registry, cache, _command_line(), Progress())
     _print_saved(out, card)

@@ -92,19 +92,6 @@ def read_unlabelled(paths: Sequence[Path]) -> list[list[str]]:
     return [words for words in posts if words]
 
 
-def read_post_signs(
-    positive: Sequence[Path], negative: Sequence[Path], warnings: list[str]
-) -> dict[tuple[str, ...], int]:
-    """Posts that are labelled as a whole, by their words."""
-    praise, blame = ([tuple(words) for words in read_unlabelled(paths)] for paths in (positive, negative))
-    if bool(praise) != bool(blame):
-        raise InputError("bad_recipe", "--positive and --negative go together, and each needs posts.")
-    signs = dict.fromkeys(praise, 1) | dict.fromkeys(blame, -1)
-    if both := set(praise).intersection(blame):
-        warnings.append(f"Posts that are both positive and negative are left out: {len(both):,}.")
-    return {words: sign for words, sign in signs.items() if words not in both}
-
-
 def _example(document: Document, record: Record) -> Example:
     def in_tokens(ranges: Ranges) -> Ranges:
         return tuple(document.index.cover(*pair) for pair in ranges)

@@ -1,6 +1,6 @@
 """What a tagger predicts for each word, as columns of one array, and the targets it learns them from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Protocol
@@ -18,6 +18,8 @@ _SECOND_WEIGHT = 0.5
 _NON_TARGET_WEIGHT = 0.4
 _TARGET_WEIGHT = 2.5  # of a one-word target; a long one gets less per word, as it is still one decision
 _POST_WEIGHT = 5.0
+_STATED_WEIGHT = 2.0
+_OVERRULED_WEIGHT = 0.3
 
 
 class Network(Protocol):
@@ -69,10 +71,10 @@ class Heads:
         targets[rows, self.tag_indices(example.labels)] = 1
         if example.polar_terms is not None:
             targets[:, self.polar_term][rows, example.polar_terms] = _SECOND_WEIGHT  # -1 is the last column
-        targets[:, self.polarity] = _polarity_targets(example)
+        targets[:, self.polarity] = _polarity_targets(example.signs())
         if example.second:
             targets[:, self.second_tags][rows, self.tag_indices(example.second.labels)] = _SECOND_WEIGHT
-            targets[:, self.polarity] += _SECOND_WEIGHT * _polarity_targets(example.second)
+            targets[:, self.polarity] += _SECOND_WEIGHT * _polarity_targets(example.second.signs())
         return targets
 
     def drill_targets(self, drill: Example, taught: Floats | None = None) -> Floats:
@@ -86,6 +88,11 @@ class Heads:
         """For a post that is labelled as a whole: each of its words takes a share of the label."""
         return np.array([sign > 0, sign < 0], dtype=np.float32) * (_POST_WEIGHT / words)
 
+    def restated_polarity(self, targets: Floats, signs: Sequence[int]) -> Floats:
+        """Where targets have a polarity of their own, it outweighs what gold and teachers say of the text."""
+        stated = _polarity_targets((sign, True) for sign in signs)
+        return _OVERRULED_WEIGHT * targets[:, self.polarity] + _STATED_WEIGHT * stated
+
     def soft_targets(self, probabilities: Floats) -> Floats:
         """A teacher's probabilities, weighted like gold. Polarity counts in likely opinions and targets."""
         targets = probabilities.copy()
@@ -98,9 +105,9 @@ class Heads:
         return targets
 
 
-def _polarity_targets(example: Example) -> Floats:
+def _polarity_targets(signs: Iterable[tuple[int, bool]]) -> Floats:
     rows = []
-    for (sign, is_target), run in groupby(example.signs()):
+    for (sign, is_target), run in groupby(signs):
         size = len(list(run))
         weight = _TARGET_WEIGHT / size**0.5 if is_target else _NON_TARGET_WEIGHT
         rows += [(weight * (sign > 0), weight * (sign < 0))] * size

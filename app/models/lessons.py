@@ -22,7 +22,7 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Diet:
-    """The chance that a text is used in an epoch. Training examples with a span always are."""
+    """The chance that a text is used in an epoch. One with a span or a labelled target always is."""
 
     neutral: float = 1.0
     polar_post: float = 1.0
@@ -32,6 +32,8 @@ class Diet:
 def plan_lessons(course: Course, vocabulary: Vocabulary, diet: Diet) -> list[Lesson]:
     lessons = []
     for number, (words, targets, chance) in enumerate(_targets(course, diet)):
+        if signs := course.target_signs.get(tuple(words)):
+            targets[:, course.heads.polarity], chance = course.heads.restated_polarity(targets, signs), 1.0
         if course.taught:
             targets = np.concatenate([targets, course.taught[number][:, course.heads.width :]], axis=1)
         lessons += [Lesson(vocabulary.encode(words[cut]), targets[cut], chance) for cut in windows(words)]

@@ -28,6 +28,7 @@ class Recipe:
     negative: tuple[Path, ...] = ()
     start: str | None = None
     drills: int = 0
+    polarities: Path | None = None
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Course:
     progress: Progress
     unlabelled: list[Words] = field(default_factory=list)
     post_signs: dict[tuple[str, ...], int] = field(default_factory=dict)  # of some unlabelled texts
+    target_signs: dict[tuple[str, ...], list[int]] = field(default_factory=dict)  # of any text
     taught: list[Floats] = field(default_factory=list)
     start: tuple[Path, Card] | None = None  # the network to go on from
     drills: list[Example] = field(default_factory=list)

@@ -8,16 +8,11 @@ from ..errors import InputError, listed
 from ..formats.lexicon import read_lexicon, read_polar_words
 from .card import Card, read_card, verify_files, write_card
 from .drills import make_drills
-from .examples import (
-    add_second_annotation,
-    labels_to_learn,
-    read_examples,
-    read_post_signs,
-    read_unlabelled,
-)
+from .examples import add_second_annotation, labels_to_learn, read_examples, read_unlabelled
 from .finishing import finish
 from .folders import check_replaceable, drafting
 from .heads import Heads, Words
+from .polarity_labels import read_post_signs, read_target_signs
 from .progress import Progress
 from .recipe import Course, Recipe
 from .registry import Registry, load_network, require_extra
@@ -71,12 +66,15 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
         add_second_annotation(train, read_examples(recipe.second, warnings))
     heads = Heads(labels_to_learn(train, dev, recipe.train.name))
     post_signs = read_post_signs(recipe.positive, recipe.negative, warnings)
+    target_signs = read_target_signs(recipe.polarities, warnings) if recipe.polarities else {}
     lexicon = read_lexicon(recipe.lexicon, warnings) if recipe.lexicon else {}
     progress.warn(warnings)
     progress.note(f"Training {recipe.system} on {len(train):,} documents, with {len(dev):,} for dev.")
     posts: list[Words] = list(read_unlabelled(recipe.unlabelled))
     known = set(map(tuple, posts))
     posts += [list(words) for words in post_signs if words not in known]
+    known.update(post_signs, (tuple(example.words) for example in train))
+    posts += [list(words) for words in target_signs if words not in known]
     drills = []
     if recipe.drills and recipe.lexicon:
         drills = make_drills(read_polar_words(recipe.lexicon), train, posts, recipe.drills, recipe.seed)
@@ -85,7 +83,17 @@ def _prepare(recipe: Recipe, workshop: Path, progress: Progress) -> Course:
         seeds = [example.words for example in train for _ in range(3 if any(example.labels) else 1)]
         posts += remix(seeds, posts, recipe.remix, recipe.seed)
     return Course(
-        recipe, heads, train, dev, workshop, progress, posts, post_signs, drills=drills, lexicon=lexicon
+        recipe,
+        heads,
+        train,
+        dev,
+        workshop,
+        progress,
+        posts,
+        post_signs,
+        target_signs,
+        drills=drills,
+        lexicon=lexicon,
     )
 
 
@@ -119,6 +127,7 @@ def _identity(course: Course, teachers: list[Tagger]) -> str:
         course.dev,
         course.unlabelled,
         course.post_signs,
+        course.target_signs,
         course.drills,
         course.lexicon,
         [teacher.card.version for teacher in teachers],
@@ -134,10 +143,12 @@ def _train(course: Course, folder: Path, command: str) -> Card:
         seed=recipe.seed,
         labels=list(course.heads.labels),
         normalize=recipe.normalize,
-        has_polarity=any(sign for example in course.train for sign, _ in example.signs()),
+        has_polarity=bool(course.target_signs)
+        or any(sign for example in course.train for sign, _ in example.signs()),
         data=[
             f"{recipe.train.name}: {len(course.train):,} documents",
             *(path.name for path in (*recipe.unlabelled, *recipe.positive, *recipe.negative)),
+            *([recipe.polarities.name] if recipe.polarities else []),
             *([f"{recipe.drills:,} drills"] if recipe.drills else []),
         ],
         commands=[command],

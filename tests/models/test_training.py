@@ -10,7 +10,6 @@ import spanwerk
 from spanwerk.errors import SpanwerkError
 from spanwerk.models.card import read_card
 from spanwerk.models.combining import build_ensemble
-from spanwerk.models.examples import read_post_signs
 from spanwerk.models.opinion_builder import polarity_of
 from spanwerk.models.progress import Progress
 from spanwerk.models.recipe import Recipe
@@ -274,13 +273,22 @@ def test_posts_labelled_as_a_whole_teach_polarity(train, registry, tmp_path, sys
     assert [columns[-1, tagger.heads.polarity].argmax() for columns in rows] == [0, 1]
 
 
-def test_a_post_with_both_polarities_is_left_out(tmp_path):
-    (tmp_path / "positive.txt").write_bytes("\ufeffSehr schön\r\n\r\nNa  toll\r\n".encode())
-    (tmp_path / "negative.txt").write_text("Na toll\nMist")
-    warnings = []
-    signs = read_post_signs([tmp_path / "positive.txt"], [tmp_path / "negative.txt"], warnings)
-    assert signs == {("Sehr", "schön"): 1, ("Mist",): -1}
-    assert warnings == ["Posts that are both positive and negative are left out: 1."]
+def test_labelled_targets_overrule_gold_and_teach_new_posts(train, registry, tmp_path):
+    """In the training file "mag" is positive, and "kaufe" and "verkaufe" do not occur."""
+    expected = {"mag": "negative", "kaufe": "positive", "verkaufe": "negative"}
+    records = [
+        {
+            "text": text,
+            "opinions": [{"target": [{"start": 5 + len(verb), "end": len(text)}], "polarity": polarity}],
+        }
+        for verb, polarity in expected.items()
+        for text in (f"Ich {verb} den {thing}" for thing in THINGS)
+    ]
+    (tmp_path / "polarities.json").write_text(json.dumps(records))
+    model = train("bilstm", epochs=6, polarities=tmp_path / "polarities.json")
+    tagger = registry.get_name_or_folder(model)
+    rows = tagger.probabilities([["Ich", verb, "den", "Zug"] for verb in [*expected, "liebe"]])
+    assert [columns[-1, tagger.heads.polarity].argmax() for columns in rows] == [1, 0, 1, 0]
 
 
 class Stopping(Progress):

@@ -27,6 +27,7 @@ class Diet:
     neutral: float = 1.0
     polar_post: float = 1.0
     unlabelled: float | None = None  # times the teachers' belief in an opinion there; None takes every text
+    lower_case: float = 0.0  # times the text's own chance, for a copy without capitals
 
 
 def plan_lessons(course: Course, vocabulary: Vocabulary, diet: Diet) -> list[Lesson]:
@@ -36,7 +37,13 @@ def plan_lessons(course: Course, vocabulary: Vocabulary, diet: Diet) -> list[Les
             targets[:, course.heads.polarity], chance = course.heads.restated_polarity(targets, signs), 1.0
         if course.taught:
             targets = np.concatenate([targets, course.taught[number][:, course.heads.width :]], axis=1)
-        lessons += [Lesson(vocabulary.encode(words[cut]), targets[cut], chance) for cut in windows(words)]
+        spellings = [(words, chance)]
+        if diet.lower_case:
+            spellings.append(([word.lower() for word in words], chance * diet.lower_case))
+        for spelled, share in spellings:
+            lessons += [
+                Lesson(vocabulary.encode(spelled[cut]), targets[cut], share) for cut in windows(words)
+            ]
     return lessons
 
 

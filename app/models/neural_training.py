@@ -14,6 +14,8 @@ _CHECKPOINT = "checkpoint.safetensors"
 _STEPS_AT_LEAST = 20  # per epoch, so that a small file still gets enough updates
 # A text costs an encoder much time, and one without an opinion teaches it little.
 _ENCODER_DIET = Diet(neutral=0.4, polar_post=0.4, unlabelled=0.9)
+# Many posts have no capitals, and a small network cannot tell by itself that "bahn" is "Bahn".
+_BILSTM_DIET = Diet(lower_case=0.2)
 
 
 def train_bilstm(course: Course) -> BiLstm:
@@ -24,7 +26,7 @@ def train_bilstm(course: Course) -> BiLstm:
     else:
         vocabulary, fixed = load_vectors(recipe.base, recipe.normalize)
         network = BiLstm(vocabulary, course.heads, MappedVectors(fixed))
-    lessons = plan_lessons(course, network.vocabulary, Diet())
+    lessons = plan_lessons(course, network.vocabulary, _BILSTM_DIET)
     rate = 2.5e-3 / 2 if course.start else 2.5e-3
     schedule = Schedule(
         recipe.epochs or 12, rate, _batch_size(lessons, 32), recipe.seed, state_weight=2.0, masking=0.05

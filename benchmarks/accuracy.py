@@ -6,28 +6,33 @@ python benchmarks/accuracy.py ../shared/potts gbert bilstm crf [--write-cards] [
 import argparse
 import re
 import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
 import spanwerk
+from spanwerk.corpus.polarities import label_targets
 from spanwerk.corpus.potts import Record, import_potts
 from spanwerk.formats.json_records import place_records
 from spanwerk.formats.span_files import read_span_records
 from spanwerk.formats.span_json import SpanCorpus
 from spanwerk.models.card import write_card
 from spanwerk.models.evaluation import card_entry, polarity_accuracy, score_tagger
-from spanwerk.models.examples import read_examples
+from spanwerk.models.examples import Example, read_examples
 from spanwerk.models.heads import Floats, Network, Words
+from spanwerk.models.polarity_labels import read_target_signs
 from spanwerk.models.tagger import Tagger
 from spanwerk.scoring.spans import SpanOptions, score_documents
 from spanwerk.settings import load_settings
 from spanwerk.tagging.functions import registry_for
-from spanwerk.text.spans import Span, flatten, tag_for
+from spanwerk.text.spans import TARGET, Span, flatten, runs, tag_for
 from spanwerk.text.tokenizer import tokenize
+
+Read = TypeVar("Read")
 
 THRESHOLDS = [step / 20 for step in range(1, 15)]
 BINS = [(0.0, 0.2), (0.2, 0.4), (0.4, 0.6), (0.6, 1.01)]
@@ -87,13 +92,30 @@ def corpus(records: list[Record]) -> SpanCorpus:
     return read_span_records(place_records(records, "gold"), "gold")
 
 
+def read_with(reader: Callable[[Path, list[str]], Read], records: Sequence[object]) -> Read:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "records.json")
+        path.write_bytes(orjson.dumps(records))
+        return reader(path, [])
+
+
+def polarity_agreement(train: list[Example]) -> Counter[tuple[int, int]]:
+    """Gold targets, by their sign in gold and in the model-labelled polarities."""
+    judged = read_with(read_target_signs, label_targets(example.words for example in train)[0])
+    pairs = (
+        (example.signs()[span.start][0], signs[span.start])
+        for example in train
+        if (signs := judged.get(tuple(example.words)))
+        for span in runs(example.labels)
+        if span.label == TARGET
+    )
+    return Counter(pair for pair in pairs if all(pair))
+
+
 def measure(tagger: Tagger, records: list[Record]) -> dict[str, Any]:
     entry = card_entry(score_tagger(tagger, corpus(records), SpanOptions()))
     results = list(tagger.tag(record["text"] for record in records))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "gold.json")
-        path.write_bytes(orjson.dumps(records))
-        right, total = polarity_accuracy(tagger, read_examples(path, []))
+    right, total = polarity_accuracy(tagger, read_with(read_examples, records))
     neutral = [result for result, record in zip(results, records, strict=True) if not record["opinions"]]
     figures = {
         "macro_f1_on_raw_text": spanwerk.score_spans(records, results)["scores"]["proportional"]["macro_f1"],
@@ -178,7 +200,11 @@ def main() -> None:
     parser.add_argument("--write-cards", action="store_true")
     parser.add_argument("--curve", type=Path)
     arguments = parser.parse_args()
-    test, second = (import_potts(arguments.potts, "broad", annotator, [])["test"] for annotator in (2, 1))
+    gold, other = (import_potts(arguments.potts, "broad", annotator, []) for annotator in (2, 1))
+    test, second = gold["test"], other["test"]
+    print(
+        "train, gold and model-labelled signs:", polarity_agreement(read_with(read_examples, gold["train"]))
+    )
     labelled_twice = {record["id"] for record in second}
     both = [record for record in test if record["id"] in labelled_twice]
     human = card_entry(score_documents(corpus(both), corpus(second), SpanOptions()))

@@ -83,6 +83,14 @@ def test_a_post_in_capitals_keeps_its_opinions(tagger):
     assert found == [[("DIESEN FILM", "positive")], [("DIE BAHN", "negative")]]
 
 
+@pytest.mark.parametrize("name", ["bilstm"])
+def test_a_negation_that_means_well_is_positive(tagger):
+    results = tagger.tag(["Ich habe nichts gegen Katzen.", "Das Essen war noch nie so gut."])
+    assert [[opinion["polarity"] for opinion in result["opinions"]] for result in results] == [
+        ["positive"]
+    ] * 2
+
+
 @pytest.mark.parametrize("name", ["crf", "bilstm"])
 def test_new_words_cannot_fill_the_memory(tagger):
     def tag_new_words(first, count):

@@ -29,7 +29,7 @@ from spanwerk.models.tagger import Tagger
 from spanwerk.scoring.spans import SpanOptions, score_documents
 from spanwerk.settings import load_settings
 from spanwerk.tagging.functions import registry_for
-from spanwerk.text.spans import TARGET, Span, flatten, runs, tag_for
+from spanwerk.text.spans import Span, flatten, tag_for
 from spanwerk.text.tokenizer import tokenize
 
 Read = TypeVar("Read")
@@ -102,14 +102,13 @@ def read_with(reader: Callable[[Path, list[str]], Read], records: Sequence[objec
 def polarity_agreement(train: list[Example]) -> Counter[tuple[int, int]]:
     """Gold targets, by their sign in gold and in the model-labelled polarities."""
     judged = read_with(read_target_signs, label_targets(example.words for example in train)[0])
-    pairs = (
-        (example.signs()[span.start][0], signs[span.start])
+    return Counter(
+        (gold, signs[span.start])
         for example in train
         if (signs := judged.get(tuple(example.words)))
-        for span in runs(example.labels)
-        if span.label == TARGET
+        for span, gold in example.signed_targets()
+        if signs[span.start]
     )
-    return Counter(pair for pair in pairs if all(pair))
 
 
 def measure(tagger: Tagger, records: list[Record]) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from ..scoring.bootstrap import interval
 from ..scoring.result import Counts, Scoring
 from ..scoring.spans import SpanOptions, score_documents, summarise
 from ..text.opinions import NEGATIVE, POSITIVE
-from ..text.spans import TARGET, runs
 from .examples import Example
 from .opinion_builder import polarity_of
 from .tagger import Tagger
@@ -64,12 +63,7 @@ def card_entry(scoring: Scoring) -> dict[str, Any]:
 
 def polarity_accuracy(tagger: Tagger, examples: Sequence[Example]) -> tuple[int, int]:
     """Given the gold target spans of positive and negative opinions: how many are right, of how many."""
-    cases = []
-    for example in examples:
-        signs = example.signs()
-        targets = [span for span in runs(example.labels) if span.label == TARGET and signs[span.start][0]]
-        if targets:
-            cases.append((example.words, [(span, signs[span.start][0]) for span in targets]))
+    cases = [(example.words, targets) for example in examples if (targets := example.signed_targets())]
     outcomes = [
         polarity_of(span, words, probabilities, tagger.heads) == (POSITIVE if sign > 0 else NEGATIVE)
         for probabilities, (words, targets) in zip(

@@ -13,7 +13,7 @@ from ..formats.span_json import SpanCorpus
 from ..formats.upload import open_path
 from ..text.documents import Document
 from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges
-from ..text.spans import flatten
+from ..text.spans import TARGET, Span, flatten, runs
 from ..text.tokenizer import tokenize
 
 SIGNS = {POSITIVE: 1, NEGATIVE: -1}
@@ -44,6 +44,12 @@ class Example:
                 for start, end in opinion.target if is_target else (*opinion.sentiment, *opinion.polar_terms):
                     signs[start:end] = [(sign, is_target)] * (end - start)
         return signs
+
+    def signed_targets(self) -> list[tuple[Span, int]]:
+        """The target spans that start in a positive or negative opinion, each with that one's sign."""
+        signs = self.signs()
+        targets = ((span, signs[span.start][0]) for span in runs(self.labels) if span.label == TARGET)
+        return [(span, sign) for span, sign in targets if sign]
 
 
 def read_examples(path: Path, warnings: list[str]) -> list[Example]:

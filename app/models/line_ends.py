@@ -11,7 +11,7 @@ from ..text.tokenizer import Token
 from .decoding import ScoredSpan
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\u2028\u2029]")
-# No sentence ends with these, so a line that does was only wrapped.
+# Few sentences end with these, so a line that does is taken to be wrapped.
 _UNFINISHED = re.compile(
     r"de[rnms]|die|das|(?:k|m|d|s)?eine[rnms]?|und|oder|dass|weil|als|in|im|am|für|von|vom|zum|zur|beim?|gegen",
     re.IGNORECASE,
@@ -22,17 +22,20 @@ def add_full_stops(text: str, tokens: Sequence[Token]) -> Sequence[Token]:
     """An added stop covers no character of the text."""
     if not tokens or not _LINE_BREAK.search(text):
         return tokens
-    read, first_in_line = [tokens[0]], tokens[0]
+    read, opening = [tokens[0]], tokens[0]
     for before, after in pairwise(tokens):
-        if breaks := len(_LINE_BREAK.findall(text, before.end, after.start)):
-            # A small letter shows that the sentence goes on, unless the writer uses no capitals anyway.
-            goes_on = after.text[0].islower() and not first_in_line.text[0].islower()
-            goes_on = goes_on or bool(_UNFINISHED.fullmatch(before.text))
-            if form_of(before.text).kind in ("word", "hashtag", "number") and (breaks > 1 or not goes_on):
+        breaks = len(_LINE_BREAK.findall(text, before.end, after.start))
+        if breaks > 1 or (breaks and not _is_wrapped(opening.text, before.text, after.text)):
+            opening = after
+            if form_of(before.text).kind in ("word", "hashtag", "number"):
                 read.append(Token(".", before.end, before.end))
-            first_in_line = after if breaks > 1 or not goes_on else first_in_line
         read.append(after)
     return read
+
+
+def _is_wrapped(opening: str, before: str, after: str) -> bool:
+    """A small letter shows that the sentence goes on, unless it opened with one too."""
+    return (after[0].islower() and not opening[0].islower()) or bool(_UNFINISHED.fullmatch(before))
 
 
 def drop_full_stops(

@@ -12,9 +12,12 @@ from .decoding import ScoredSpan
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\u2028\u2029]")
 # Few sentences end with these, so a line that does is taken to be wrapped.
-_UNFINISHED = re.compile(
-    r"de[rnms]|die|das|(?:k|m|d|s)?eine[rnms]?|und|oder|dass|weil|als|in|im|am|für|von|vom|zum|zur|beim?|gegen",
-    re.IGNORECASE,
+_LINKING = re.compile(r"und|oder|dass|weil|als|in|im|am|für|von|vom|zum|zur|beim?|gegen", re.IGNORECASE)
+_ARTICLE = re.compile(r"de[rnms]|die|das|[kmds]?eine[rnms]?", re.IGNORECASE)
+# With a capital these open a sentence. An article before one is a pronoun: "Ich mag das / Die Bahn nervt".
+_OPENER = re.compile(
+    r"De[rnm]|Die|Das|Diese[rnms]?|(?:E|[KMDS]e)in(?:e[rnms]?)?|Unsere?|Ich|Du|Er|Sie|Es|Wir|Ihr|Man|Mir|Mich"
+    r"|Aber|Und|Doch|Nur|Auch|So|Wie|Was|Wer|Warum|Wenn|Jetzt|Heute|Leider|Hier|Da|Dann"
 )
 
 
@@ -35,7 +38,9 @@ def add_full_stops(text: str, tokens: Sequence[Token]) -> Sequence[Token]:
 
 def _is_wrapped(opening: str, before: str, after: str) -> bool:
     """A small letter shows that the sentence goes on, unless it opened with one too."""
-    return (after[0].islower() and not opening[0].islower()) or bool(_UNFINISHED.fullmatch(before))
+    if after[0].islower() and not opening[0].islower():
+        return True
+    return bool(_LINKING.fullmatch(before) or (_ARTICLE.fullmatch(before) and not _OPENER.fullmatch(after)))
 
 
 def drop_full_stops(
@@ -54,7 +59,7 @@ def drop_full_stops(
                 sentiment=carry(opinion.sentiment),
                 source=carry(opinion.source),
                 target=carry(opinion.target),
-                polar_terms=carry(opinion.polar_terms) or carry(opinion.target),
+                polar_terms=opinion.polar_terms and (carry(opinion.polar_terms) or carry(opinion.target)),
             )
             for opinion in opinions
         ],

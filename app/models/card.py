@@ -2,9 +2,9 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ..errors import UnavailableError
 
@@ -38,6 +38,7 @@ class Card(BaseModel):
     labels: list[str]
     normalize: bool
     has_polarity: bool
+    has_polar_terms: bool = True
     base_model: str | None = None
     base_fingerprint: str | None = None
     options: dict[str, Any] = Field(default={}, description="How a system of the thesis was set up.")
@@ -48,6 +49,11 @@ class Card(BaseModel):
     decoder: DecoderSettings = DecoderSettings()
     scores: dict[str, dict[str, Any]] = Field(default={}, description="What was measured, by data set.")
     checksums: dict[FileName, str] = Field(default={}, description="SHA-256 by file.")
+
+    @model_validator(mode="after")
+    def _polar_terms_need_polarity(self) -> Self:
+        self.has_polar_terms &= self.has_polarity
+        return self
 
 
 class _Versioned(BaseModel):

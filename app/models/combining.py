@@ -70,6 +70,7 @@ def _joint_card(members: Members, command: str) -> Card:
         labels=cards[0].labels,
         normalize=any(card.normalize for card in cards),
         has_polarity=any(card.has_polarity for card in cards),
+        has_polar_terms=any(card.has_polar_terms for card in cards),
         licence="; ".join(dict.fromkeys(card.licence for card in cards if card.licence)),
         data=list(dict.fromkeys(source for card in cards for source in card.data)),
         commands=[*dict.fromkeys(line for card in cards for line in card.commands), command],

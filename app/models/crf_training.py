@@ -27,11 +27,7 @@ Sequences = Iterator[tuple[list[list[str]], list[str]]]
 
 def train_crf(course: Course) -> Crf:
     """Each finished chain is kept, so a stopped run resumes with the next."""
-    texts = course.texts
-    targets = [course.heads.gold_targets(example) for example in course.train]
-    targets += [_hardened(course, columns) for columns in course.taught]
-    # Without spans: nearly all their words are in one, which leads the chain of tags astray on real posts.
-    targets += [course.heads.drill_targets(drill) for drill in course.drills]
+    texts, targets = course.texts, _targets(course)
     features = _features(course, texts)
     share = min(1.0, sum(map(len, texts)) / _PENALTIES_FIT_WORDS)
     chains = {}
@@ -104,6 +100,22 @@ def _features(course: Course, texts: Sequence[Words]) -> Features:
     return Features(
         polarities, cluster_words(counts, vocabulary, vectors, _CLUSTERS, recipe.seed), recipe.normalize
     )
+
+
+def _targets(course: Course) -> list[Floats]:
+    heads = course.heads
+    targets = [heads.gold_targets(example) for example in course.train]
+    for number, words in enumerate(course.unlabelled):
+        blank = np.zeros((len(words), heads.width), np.float32)
+        targets.append(_hardened(course, course.taught[number]) if course.taught else blank)
+        if sign := course.post_signs.get(tuple(words)):
+            targets[-1][:, heads.polarity] = heads.post_polarity(sign, len(words))
+    # Without spans: nearly all their words are in one, which leads the chain of tags astray on real posts.
+    targets += [heads.drill_targets(drill) for drill in course.drills]
+    for words, rows in zip(course.texts, targets, strict=True):
+        if signs := course.target_signs.get(tuple(words)):
+            rows[:, heads.polarity] = heads.restated_polarity(rows, signs)
+    return targets
 
 
 def _hardened(course: Course, probabilities: Floats) -> Floats:

@@ -20,7 +20,7 @@ from .heads import Floats, Heads, Network, Words
 class Ensemble:
     heads: Heads
     networks: list[Network]
-    know_polarity: list[bool]
+    cards: list[Card]
 
     @classmethod
     def read(cls, folder: Path, card: Card, load: Callable[[Path, Card], Network]) -> "Ensemble":
@@ -33,19 +33,14 @@ class Ensemble:
                     if prefix + name in card.checksums:
                         shutil.copyfile(folder / (prefix + name), copy / name)
                 ensemble.networks.append(load(copy, member))
-            ensemble.know_polarity.append(member.has_polarity)
+            ensemble.cards.append(member)
         return ensemble
 
     def probabilities(self, texts: Sequence[Words]) -> list[Floats]:
-        """Members that learned no polarity have no say in it."""
-        shares = np.ones((len(self.networks), 1, self.heads.width), dtype=np.float32)
-        if any(self.know_polarity):
-            shares[
-                ~np.array(self.know_polarity), :, self.heads.polar_term.start : self.heads.polarity.stop
-            ] = 0
-        shares /= shares.sum(0)
+        shares = self.heads.shares(self.cards)
+        shares[:, ~shares.any(0)] = 1 / len(shares)  # a head that none learned still sums to one
         by_member = [network.probabilities(texts) for network in self.networks]
-        return [(shares * np.stack(columns)).sum(0) for columns in zip(*by_member, strict=True)]
+        return [(shares[:, None] * np.stack(columns)).sum(0) for columns in zip(*by_member, strict=True)]
 
 
 def member_cards(folder: Path, card: Card) -> Iterator[tuple[str, Card]]:

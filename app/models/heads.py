@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..text.spans import TARGET
+from .card import Card
 from .examples import Example
 
 Floats = NDArray[np.float32]
@@ -60,6 +61,14 @@ class Heads:
     @property
     def width(self) -> int:
         return int(self.second_tags.stop)
+
+    def shares(self, cards: Sequence[Card]) -> Floats:
+        """Each model's weight in a mean, per column. It has no say in a head that it did not learn."""
+        says = np.ones((len(cards), self.width), dtype=np.float32)
+        for say, card in zip(says, cards, strict=True):
+            say[self.polar_term], say[self.polarity] = card.has_polar_terms, card.has_polarity
+        says /= np.maximum(1, says.sum(0))
+        return says
 
     def tag_indices(self, labels: Sequence[str | None]) -> list[int]:
         return [self.labels.index(label) + 1 if label in self.labels else 0 for label in labels]

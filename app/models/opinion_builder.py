@@ -23,16 +23,21 @@ _CONTEXT = 6  # words either side in which to look for a polar term, where the s
 
 
 def build_opinions(
-    spans: Sequence[ScoredSpan], words: Words, probabilities: Floats, heads: Heads, has_polarity: bool
+    spans: Sequence[ScoredSpan],
+    words: Words,
+    probabilities: Floats,
+    heads: Heads,
+    has_polarity: bool,
+    has_polar_terms: bool,
 ) -> list[Opinion]:
     scores = dict(spans)
     opinions = []
     for statement in _statements(list(scores)):
         chances = 1 - probabilities[:, heads.polar_term.start]
-        for clause in _clauses(statement, words, chances) if has_polarity else [statement]:
+        for clause in _clauses(statement, words, chances) if has_polar_terms else [statement]:
             extent = ranges_of(position for span in clause for position in range(span.start, span.end))
             sources = [span for span in clause if span.label == SOURCE]
-            terms = _polar_terms(clause, chances) if has_polarity else ()
+            terms = _polar_terms(clause, chances) if has_polar_terms else ()
             for target in (span for span in clause if span.label == TARGET):
                 nearest = min(sources, key=lambda span: abs(span.start - target.start), default=None)
                 source = (nearest[1:],) if nearest else ()

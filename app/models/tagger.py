@@ -60,13 +60,18 @@ class Tagger:
     def probabilities(self, texts: Sequence[Words]) -> list[Floats]:
         """For texts of any length but zero: long ones are read window by window."""
         with self._turns:
-            return by_windows(self.network.probabilities, texts)
+            probabilities = by_windows(self.network.probabilities, texts)
+        if not self.card.has_polar_terms:
+            # An untrained head is noise, and would sway the polarity.
+            for columns in probabilities:
+                columns[:, self.heads.polar_term] = (1, 0, 0)
+        return probabilities
 
     def _tag_batch(self, batch: list[tuple[str, list[Token]]], threshold: float | None) -> Iterator[Result]:
-        decoder, heads = self.card.decoder, self.heads
+        card, decoder, heads = self.card, self.card.decoder, self.heads
         threshold = decoder.threshold if threshold is None else threshold
         # Only a model of opinions is known to read prose. Any other gets its tokens as they are.
-        readings = [add_full_stops(*given) if self.card.has_polarity else given[1] for given in batch]
+        readings = [add_full_stops(*given) if card.has_polarity else given[1] for given in batch]
         texts = [[token.text for token in read] for read in readings]
         worth_tagging = [has_content(words) for words in texts]
         analyses = self._analyse(list(compress(texts, worth_tagging)))
@@ -82,7 +87,7 @@ class Tagger:
                 if text[read[s.start].start : read[s.end - 1].end].strip()
             ]
             spans = select(visible, threshold, decoder.needs_target)
-            opinions = build_opinions(spans, words, columns, heads, self.card.has_polarity)
+            opinions = build_opinions(spans, words, columns, heads, card.has_polarity, card.has_polar_terms)
             if len(read) > len(tokens):
                 spans, opinions = drop_full_stops(read, spans, opinions)
             yield result_record(text, tokens, spans, opinions)

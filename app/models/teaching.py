@@ -36,10 +36,11 @@ def consult(
                 f"training file has {listed(heads.labels)}.",
             )
     cache.mkdir(parents=True, exist_ok=True)
+    shares = heads.shares([teacher.card for teacher in teachers])
     columns = _ask(teachers[0], texts, cache, progress)
-    for teacher in teachers[1:]:
-        columns[:, : heads.width] += _ask(teacher, texts, cache, progress)[:, : heads.width]
-    columns[:, : heads.width] /= len(teachers)
+    columns[:, : heads.width] *= shares[0]
+    for teacher, share in zip(teachers[1:], shares[1:], strict=True):
+        columns[:, : heads.width] += share * _ask(teacher, texts, cache, progress)[:, : heads.width]
     states = columns[:, heads.width :]
     if states.size:
         states -= states.mean(0)

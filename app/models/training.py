@@ -36,7 +36,7 @@ def train_model(
 
             texts = course.unlabelled if recipe.system == "crf" else course.texts
             course.taught = consult(teachers, course.heads, texts, cache, progress)
-        card = _train(course, draft, command)
+        card = _train(course, _new_card(course, teachers, command), draft)
         finish(Tagger(draft.name, card, load_network(draft, card, None)), course.dev, recipe.dev, progress)
         write_card(draft, card)
     return card
@@ -136,15 +136,17 @@ def _identity(course: Course, teachers: list[Tagger]) -> str:
     return hashlib.sha256(repr((astuple(course.recipe), inputs)).encode()).hexdigest()[:16]
 
 
-def _train(course: Course, folder: Path, command: str) -> Card:
+def _new_card(course: Course, teachers: list[Tagger], command: str) -> Card:
     recipe = course.recipe
     card = Card(
         system=recipe.system,
         seed=recipe.seed,
         labels=list(course.heads.labels),
         normalize=recipe.normalize,
-        has_polarity=bool(course.target_signs)
+        has_polarity=bool(course.target_signs or course.post_signs)
         or any(sign for example in course.train for sign, _ in example.signs()),
+        has_polar_terms=any(any(e.polar_terms or ()) for e in (*course.train, *course.drills))
+        or any(teacher.card.has_polar_terms for teacher in teachers),
         data=[
             f"{recipe.train.name}: {len(course.train):,} documents",
             *(path.name for path in (*recipe.unlabelled, *recipe.positive, *recipe.negative)),
@@ -158,6 +160,12 @@ def _train(course: Course, folder: Path, command: str) -> Card:
         card.data = list(dict.fromkeys([*earlier.data, *card.data]))
         card.commands = [*earlier.commands, command]
         card.has_polarity |= earlier.has_polarity
+        card.has_polar_terms |= earlier.has_polar_terms
+    return card
+
+
+def _train(course: Course, card: Card, folder: Path) -> Card:
+    recipe = course.recipe
     if recipe.system == "crf":
         from .crf_training import train_crf
 

@@ -95,7 +95,12 @@ def test_each_target_gets_the_parts_of_its_own_statement():
     probabilities[:, heads.polar_term.start] = [1, 0.1, 1, 1, 1, 1, 0.9, 1, 1]
     probabilities[:3, heads.polarity.start] = 1
     assert build_opinions(
-        [(Span(*span), 0.5) for span in spans], words, probabilities, heads, has_polarity=True
+        [(Span(*span), 0.5) for span in spans],
+        words,
+        probabilities,
+        heads,
+        has_polarity=True,
+        has_polar_terms=True,
     ) == [
         (((0, 3),), ((0, 1),), ((2, 3),), ((1, 2),), "positive", 0.5),
         (((5, 7), (8, 9)), ((8, 9),), ((5, 6),), ((6, 7),), "negative", 0.5),
@@ -122,7 +127,7 @@ def test_a_statement_is_cut_only_where_each_target_has_its_own_polar_term(text, 
     probabilities = np.full((len(words), heads.width), 0.5, np.float32)
     probabilities[:, heads.polar_term] = np.eye(3)[[{"mag": 1, "hasse": 2}.get(word, 0) for word in words]]
     spans = [(span, 0.5) for span in runs("target" if word.isupper() else "sentiment" for word in words)]
-    opinions = build_opinions(spans, words, probabilities, heads, has_polarity=True)
+    opinions = build_opinions(spans, words, probabilities, heads, has_polarity=True, has_polar_terms=True)
     assert [(" ".join(words[slice(*o.sentiment[0])]), o.polarity) for o in opinions] == expected
 
 

@@ -13,6 +13,7 @@ from spanwerk.models.combining import build_ensemble
 from spanwerk.models.opinion_builder import polarity_of
 from spanwerk.models.progress import Progress
 from spanwerk.models.recipe import Recipe
+from spanwerk.models.teaching import consult
 from spanwerk.models.training import train_model
 from spanwerk.text.spans import Span
 from tests.support import require, run_command
@@ -289,6 +290,57 @@ def test_labelled_targets_overrule_gold_and_teach_new_posts(train, registry, tmp
     tagger = registry.get_name_or_folder(model)
     rows = tagger.probabilities([["Ich", verb, "den", "Zug"] for verb in [*expected, "liebe"]])
     assert [columns[-1, tagger.heads.polarity].argmax() for columns in rows] == [1, 0, 1, 0]
+
+
+def copy_with(source, name, change):
+    records = (change(json.loads(line)) for line in source.read_text().split("\n"))
+    source.with_name(name).write_text("\n".join(map(json.dumps, records)))
+    return source.with_name(name)
+
+
+def spans_alone(record):
+    return {"text": record["text"], "spans": record["spans"]}
+
+
+def without_polar_terms(record):
+    return record | {"opinions": [opinion | {"polar_terms": []} for opinion in record["opinions"]]}
+
+
+@pytest.mark.parametrize(("system", "epochs"), [("crf", 30), ("bilstm", 6)])
+@pytest.mark.parametrize("given_by", ["opinions", "targets", "posts"])
+def test_polarity_is_learned_without_polar_terms(train, tmp_path, system, epochs, given_by):
+    full = tmp_path / "train.jsonl"
+    spans = copy_with(full, "spans.jsonl", spans_alone)
+    changes = {
+        "opinions": {"train": copy_with(full, "opinions.jsonl", without_polar_terms)},
+        "targets": {"train": spans, "polarities": full},
+        "posts": {
+            "train": spans,
+            "positive": write_posts(tmp_path / "positive.txt", "mag"),
+            "negative": write_posts(tmp_path / "negative.txt", "hasse"),
+        },
+    }
+    model = train(system, epochs=epochs, **changes[given_by])
+    assert_learned(model)
+    [result] = spanwerk.tag(["Ich mag den Zug\nIch hasse den Film"], model=model, threshold=0)
+    assert {len(opinion["polar_terms"]) for opinion in result["opinions"]} == {0}
+
+
+def test_a_teacher_has_no_say_in_what_it_did_not_learn(train, registry, tmp_path):
+    spans = copy_with(tmp_path / "train.jsonl", "spans.jsonl", spans_alone)
+    ignorant, knowing = (
+        registry.get_name_or_folder(folder)
+        for folder in (train("crf", "ignorant", epochs=9, train=spans), train("crf", "knowing", epochs=9))
+    )
+    heads, texts = knowing.heads, [["Ich", "mag", "den", "Zug"]]
+    opinion_columns = slice(heads.polar_term.start, heads.polarity.stop)
+    [alone], [together] = (
+        consult(teachers, heads, texts, tmp_path / "cache", Progress(quiet=True))
+        for teachers in ([ignorant], [ignorant, knowing])
+    )
+    assert not alone[:, opinion_columns].any()
+    [expected] = knowing.probabilities(texts)
+    assert together[:, opinion_columns] == pytest.approx(expected[:, opinion_columns], abs=1e-3)
 
 
 class Stopping(Progress):

@@ -29,11 +29,12 @@ SECRETS = {"POSTGRES_PASSWORD": "p@ss/word:#1", "SPANWERK_ADMIN_TOKEN": ADMIN_TO
 
 
 def compose_command():
-    """Docker can be installed without Compose, and version 1 of Compose cannot write JSON."""
+    """Docker can be installed without Compose, and before 2.24 Compose knows no optional env_file."""
     for command in (["docker-compose"], ["docker", "compose"]):
         if shutil.which(command[0]):
-            usage = subprocess.run([*command, "config", "--help"], capture_output=True, check=False)
-            if b"--format" in usage.stdout:
+            answer = subprocess.run([*command, "version"], capture_output=True, text=True, check=False)
+            version = re.search(r"(\d+)\.(\d+)\.\d", answer.stdout)
+            if version and tuple(map(int, version.groups())) >= (2, 24):
                 return command
     return None
 
@@ -41,7 +42,7 @@ def compose_command():
 def configure(folder, variables):
     """In a folder of its own, where no .env of the developer's is."""
     command = compose_command()
-    require(command, "needs Docker Compose 2 or later on PATH")
+    require(command, "needs Docker Compose 2.24 or later on PATH")
     shutil.copy(ROOT / "docker-compose.yml", folder)
     (folder / ".env").write_text("".join(f"{name}='{value}'\n" for name, value in variables.items()))
     env = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from .crf_features import Features
 from .heads import Floats, Words
 from .progress import Progress
 from .recipe import Course
+from .targets import Advice, plan_targets
 from .vectors import cluster_words, load_vectors
 
 _CLUSTERS = 256
@@ -27,7 +29,7 @@ Sequences = Iterator[tuple[list[list[str]], list[str]]]
 
 def train_crf(course: Course) -> Crf:
     """Each finished chain is kept, so a stopped run resumes with the next."""
-    texts, targets = course.texts, _targets(course)
+    texts, targets = course.texts, list(plan_targets(course, _advice(course)))
     features = _features(course, texts)
     share = min(1.0, sum(map(len, texts)) / _PENALTIES_FIT_WORDS)
     chains = {}
@@ -102,20 +104,11 @@ def _features(course: Course, texts: Sequence[Words]) -> Features:
     )
 
 
-def _targets(course: Course) -> list[Floats]:
-    heads = course.heads
-    targets = [heads.gold_targets(example) for example in course.train]
-    for number, words in enumerate(course.unlabelled):
-        blank = np.zeros((len(words), heads.width), np.float32)
-        targets.append(_hardened(course, course.taught[number]) if course.taught else blank)
-        if sign := course.post_signs.get(tuple(words)):
-            targets[-1][:, heads.polarity] = heads.post_polarity(sign, len(words))
-    # Without spans: nearly all their words are in one, which leads the chain of tags astray on real posts.
-    targets += [heads.drill_targets(drill) for drill in course.drills]
-    for words, rows in zip(course.texts, targets, strict=True):
-        if signs := course.target_signs.get(tuple(words)):
-            rows[:, heads.polarity] = heads.restated_polarity(rows, signs)
-    return targets
+def _advice(course: Course) -> Advice:
+    """None on drills: nearly all their words are in a span, which leads the tags astray on real posts."""
+    yield from repeat(None, len(course.train))
+    yield from (_hardened(course, probabilities) for probabilities in course.taught)
+    yield from repeat(None)
 
 
 def _hardened(course: Course, probabilities: Floats) -> Floats:

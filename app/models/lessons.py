@@ -1,14 +1,16 @@
-"""What a network is to learn from each text: gold, its teachers' output, or a known polarity."""
+"""A course as a network takes it: in windows of word pieces, each with its chance of being drawn."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
 from .batching import windows
-from .heads import Floats, Words
+from .heads import Floats
 from .pieces import Pieces, Vocabulary
 from .recipe import Course
+from .targets import plan_targets
 
 
 @dataclass
@@ -31,12 +33,15 @@ class Diet:
 
 
 def plan_lessons(course: Course, vocabulary: Vocabulary, diet: Diet) -> list[Lesson]:
-    lessons = []
-    for number, (words, targets, chance) in enumerate(_targets(course, diet)):
-        if signs := course.target_signs.get(tuple(words)):
-            targets[:, course.heads.polarity], chance = course.heads.restated_polarity(targets, signs), 1.0
+    heads, lessons = course.heads, []
+    advice = (heads.soft_targets(columns[:, : heads.width]) for columns in course.taught)
+    planned = plan_targets(course, advice if course.taught else repeat(None))
+    for number, (words, targets, usual_chance) in enumerate(
+        zip(course.texts, planned, _chances(course, diet), strict=True)
+    ):
+        chance = 1.0 if tuple(words) in course.target_signs else usual_chance
         if course.taught:
-            targets = np.concatenate([targets, course.taught[number][:, course.heads.width :]], axis=1)
+            targets = np.concatenate([targets, course.taught[number][:, heads.width :]], axis=1)
         spellings = [(words, chance)]
         if diet.lower_case:
             spellings.append(([word.lower() for word in words], chance * diet.lower_case))
@@ -47,22 +52,14 @@ def plan_lessons(course: Course, vocabulary: Vocabulary, diet: Diet) -> list[Les
     return lessons
 
 
-def _targets(course: Course, diet: Diet) -> Iterator[tuple[Words, Floats, float]]:
-    """Where teachers have spoken on a training example, they and gold count half each."""
-    heads = course.heads
-    taught = (heads.soft_targets(columns[:, : heads.width]) for columns in course.taught)
+def _chances(course: Course, diet: Diet) -> Iterator[float]:
     for example in course.train:
-        targets = heads.gold_targets(example)
-        if course.taught:
-            targets = (targets + next(taught)) / 2
-        yield example.words, targets, 1.0 if any(example.labels) else diet.neutral
-    for words in course.unlabelled:
-        targets = next(taught) if course.taught else np.zeros((len(words), heads.width), np.float32)
-        if sign := course.post_signs.get(tuple(words)):
-            targets[:, heads.polarity] = heads.post_polarity(sign, len(words))
-            yield words, targets, diet.polar_post
+        yield 1.0 if any(example.labels) else diet.neutral
+    for number, words in enumerate(course.unlabelled, len(course.train)):
+        if tuple(words) in course.post_signs:
+            yield diet.polar_post
+        elif diet.unlabelled is None or not course.taught:
+            yield 1.0
         else:
-            belief = 1 - float(targets[:, 0].min())
-            yield words, targets, 1.0 if diet.unlabelled is None else diet.unlabelled * belief
-    for drill in course.drills:
-        yield drill.words, heads.drill_targets(drill, next(taught)), 1.0
+            yield diet.unlabelled * (1 - float(course.taught[number][:, 0].min()))
+    yield from repeat(1.0, len(course.drills))

@@ -14,7 +14,8 @@ from spanwerk.models.registry import SHIPPED
 
 LEXICON = [PolarWord("famos", "adjective", 1), PolarWord("garstig", "adjective", -1)]
 NEGATION = re.compile(
-    r"\b(nicht?(?! nur)|nichts|nix|(?<!war noch )nie|kein\w*|niemand\w*|weder|kaum|wenig|alles andere als)\b"
+    r"\b(nicht?(?! nur)|nichts|nix|net|(?<!war noch )nie|kein\w*|niemand\w*|weder|kaum|wenig"
+    r"|alles andere als)\b"
 )
 
 
@@ -30,6 +31,7 @@ def statements(drills):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_negation_turns_the_polarity_of_its_own_statement(seed):
     praises = {"famos": True, "garstig": False, "mag": True, "hasse": False, "mist": False, "gegen": False}
+    praises["besser"] = False  # "könnte besser sein"
     cases = {
         (term, bool(NEGATION.search(" ".join(words).lower())), opinion.polarity)
         for words, term, opinion in statements(make_drills(LEXICON, [], [], 4000, seed))

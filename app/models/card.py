@@ -35,6 +35,7 @@ class Card(BaseModel):
     data: list[str] = []
     commands: list[str] = []
     seed: int
+    first_seed: int | None = Field(default=None, description="Of the first model in a chain of `--start`.")
     labels: list[str]
     normalize: bool
     has_polarity: bool
@@ -54,6 +55,11 @@ class Card(BaseModel):
     def _polar_terms_need_polarity(self) -> Self:
         self.has_polar_terms &= self.has_polarity
         return self
+
+    @property
+    def origin(self) -> int:
+        """The seed that drew the weights which training began with."""
+        return self.seed if self.first_seed is None else self.first_seed
 
 
 class _Versioned(BaseModel):

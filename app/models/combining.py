@@ -83,11 +83,14 @@ def _merge_encoders(members: Members, joint: Card, out: Path, rank: int | None) 
     from .encoder import merge_adapters
 
     first = members[0][1]
-    starts = {(card.system, card.base_fingerprint, card.seed, card.normalize) for _, card in members}
-    if len(starts) > 1 or first.system != "encoder":
+    kinds = {(card.system, card.base_fingerprint, card.normalize) for _, card in members}
+    origins, seeds = {card.origin for _, card in members}, {card.seed for _, card in members}
+    if len(kinds) > 1 or first.system != "encoder" or (len(origins) > 1 and len(seeds) > 1):
         raise InputError(
             "bad_recipe", "--merge needs encoders with the same base model, --seed and --normalize."
         )
     merge_adapters([folder for folder, _ in members], out, rank)
     base = {"base_model": first.base_model, "base_fingerprint": first.base_fingerprint}
-    return joint.model_copy(update={"system": "encoder", "members": [], **base})
+    return joint.model_copy(
+        update={"system": "encoder", "members": [], "first_seed": first.first_seed, **base}
+    )

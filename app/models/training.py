@@ -157,6 +157,7 @@ def _new_card(course: Course, teachers: list[Tagger], command: str) -> Card:
     )
     if course.start:
         earlier = course.start[1]
+        card.first_seed = earlier.origin
         card.data = list(dict.fromkeys([*earlier.data, *card.data]))
         card.commands = [*earlier.commands, command]
         card.has_polarity |= earlier.has_polarity

@@ -75,6 +75,9 @@ def test_merged_encoders_have_the_mean_of_their_weights(train, registry, tmp_pat
         registry.get_name_or_folder(halved).network.state_dict(), one, atol=1e-3, rtol=0
     )
     assert len({(model / "weights.safetensors").stat().st_size for model in (halved, members[0])}) == 1
+    child = train("encoder", "child", epochs=1, start=str(members[0]), seed=2)
+    grandchild = train("encoder", "grandchild", epochs=1, start=str(merge(child, members[0])), seed=3)
+    assert_learned(merge(members[0], grandchild))
     with pytest.raises(SpanwerkError, match="--rank needs --merge"):
         merge(*members, merge=False, rank=16)
     for other in (train("encoder", "other-seed", epochs=1, base=base, seed=2), train("crf", epochs=1)):

@@ -54,12 +54,12 @@ def train(
     ] = None,
     positive: Annotated[
         list[Path] | None,
-        typer.Option(help="Positive posts, one a line, from which a network learns polarity."),
+        typer.Option(help="Positive posts, one a line, from which a model learns polarity."),
     ] = None,
     negative: Annotated[list[Path] | None, typer.Option(help="Negative posts, likewise.")] = None,
     polarities: Annotated[
         Path | None,
-        typer.Option(help="Documents whose opinions give a network the polarity of their targets."),
+        typer.Option(help="Documents whose opinions give a model the polarity of their targets."),
     ] = None,
     lexicon: Annotated[
         Path | None,
@@ -128,8 +128,7 @@ def train(
     if system != "encoder":
         refuse_flags(system, {"runs": runs})
     if system not in ("encoder", "bilstm"):
-        refuse_flags(system, {"positive": positive or None, "negative": negative or None, "start": start})
-        refuse_flags(system, {"polarities": polarities})
+        refuse_flags(system, {"start": start})
     settings = load_settings()
     registry, cache, lexicon = (
         registry_for(settings),
@@ -151,7 +150,8 @@ def train(
         from ..models.thesis.training import Files, Trainer
 
         refuse_flags(system, {"second": second, "teacher": teacher or None, "base": base})
-        refuse_flags(system, {"remix": remix, "drills": drills})
+        refuse_flags(system, {"remix": remix, "drills": drills, "polarities": polarities})
+        refuse_flags(system, {"positive": positive or None, "negative": negative or None})
         flags = {**thesis_flags, "order": order, "epochs": epochs, "seed": seed, "normalize": normalize}
         options = options_for(system, {name: value for name, value in flags.items() if value is not None})
         files = Files(train, dev, lexicon, trees, vectors, tuple(unlabelled or ()))

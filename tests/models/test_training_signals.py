@@ -16,6 +16,7 @@ from tests.models.toys import (
     assert_learned,
     tiny_bert,
 )
+from tests.support import run_command
 
 
 def test_drills_teach_negation_and_the_words_of_a_lexicon(train, registry, tmp_path, capsys):
@@ -145,6 +146,20 @@ def test_polarity_is_learned_without_polar_terms(train, tmp_path, system, epochs
     assert_learned(model)
     [result] = spanwerk.tag(["Ich mag den Zug\nIch hasse den Film"], model=model, threshold=0)
     assert {len(opinion["polar_terms"]) for opinion in result["opinions"]} == {0}
+
+
+@pytest.mark.usefixtures("train")
+@pytest.mark.parametrize("given_by", ["targets", "posts"])
+def test_the_command_gives_polarities_to_the_crf_and_refuses_them_for_the_thesis(tmp_path, given_by):
+    full, model = tmp_path / "train.jsonl", tmp_path / "model"
+    spans = copy_with(full, "spans.jsonl", spans_alone)
+    praise, blame = (write_posts(tmp_path / f"{verb}.txt", verb) for verb in ("mag", "hasse"))
+    flags = ["--polarities", full] if given_by == "targets" else ["--positive", *praise, "--negative", *blame]
+    arguments = ["--train", spans, "--dev", tmp_path / "dev.jsonl", "--out", model, *flags]
+    assert f"takes no {flags[0]}" in run_command("train", "linear-crf", *arguments).stderr
+    result = run_command("train", "crf", "--epochs", 30, *arguments)
+    assert result.returncode == 0, result.stderr
+    assert_learned(model)
 
 
 def test_a_teacher_has_no_say_in_what_it_did_not_learn(train, registry, tmp_path):

@@ -34,7 +34,8 @@ def compose_command():
         if shutil.which(command[0]):
             answer = subprocess.run([*command, "version"], capture_output=True, text=True, check=False)
             version = re.search(r"(\d+)\.(\d+)\.\d", answer.stdout)
-            if version and tuple(map(int, version.groups())) >= (2, 24):
+            too_old = version and tuple(map(int, version.groups())) < (2, 24)  # conda-forge's says only "dev"
+            if answer.returncode == 0 and not too_old:
                 return command
     return None
 

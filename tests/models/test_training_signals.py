@@ -22,7 +22,7 @@ from tests.support import run_command
 def test_drills_teach_negation_and_the_words_of_a_lexicon(train, registry, tmp_path, capsys):
     """The training file has neither, and the lexicon's two words are made up."""
     (tmp_path / "lexicon").write_text("blarg POS=1 adj\nwumpig NEG=1 adj\nbroken")
-    model = train("crf", progress=Progress(), epochs=30, lexicon=tmp_path / "lexicon", drills=2000)
+    model = train("crf", progress=Progress(), epochs=30, lexicon=tmp_path / "lexicon", drills=6000)
     assert capsys.readouterr().err.count("skipped 1 malformed") == 1
     tagger = registry.get_name_or_folder(model)
     expected = {

@@ -9,6 +9,7 @@ from sqlalchemy.exc import IntegrityError
 
 from ..db.engine import Database
 from ..db.tables import AdminToken, Team, TeamToken
+from ..db.writing import upsert
 from ..errors import ForbiddenError, UnauthorizedError
 from ..settings import Settings
 
@@ -53,7 +54,7 @@ def create_first_admin_token(database: Database, settings: Settings) -> str | No
 def replace_admin_token(database: Database) -> str:
     token = new_token()
     with database.begin() as session:
-        session.merge(AdminToken(id=_ONLY_ROW, token_hash=hash_token(token)))
+        upsert(session, AdminToken, id=_ONLY_ROW, token_hash=hash_token(token))
     return token
 
 

@@ -3,12 +3,13 @@
 from datetime import datetime
 
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from ..api.fields import Name, visible_key
 from ..db.tables import Team, TeamToken
+from ..db.writing import upsert
 from ..errors import ConflictError, NotFoundError, quoted
 from .service import hash_token, new_token
 
@@ -58,12 +59,11 @@ def create_team(session: Session, name: str) -> IssuedToken:
 
 def issue_token(session: Session, team_id: int, member: str) -> IssuedToken:
     """The member's earlier token, if any, stops working."""
-    # The update locks the row, so two requests for one new member cannot both insert.
-    name = session.scalar(update(Team).where(Team.id == team_id).values(name=Team.name).returning(Team.name))
+    name = session.scalar(select(Team.name).filter_by(id=team_id))
     if name is None:
         raise NotFoundError("unknown_team", f"There is no team {team_id}.")
     token = new_token()
-    session.merge(TeamToken(team_id=team_id, member=member, token_hash=hash_token(token)))
+    upsert(session, TeamToken, team_id=team_id, member=member, token_hash=hash_token(token))
     return IssuedToken(id=team_id, name=name, member=member, token=token)
 
 

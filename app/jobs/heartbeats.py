@@ -7,6 +7,7 @@ from sqlalchemy import delete, exists, select
 
 from ..db.engine import Database
 from ..db.tables import JobWorker, now
+from ..db.writing import upsert
 
 BEATS_PER_TIMEOUT = 10
 
@@ -14,7 +15,7 @@ BEATS_PER_TIMEOUT = 10
 def beat(database: Database, worker_id: str) -> None:
     """Also brings back a worker that was taken for dead."""
     with database.begin() as session:
-        session.merge(JobWorker(id=worker_id, host=socket.gethostname(), seen_at=now()))
+        upsert(session, JobWorker, id=worker_id, host=socket.gethostname(), seen_at=now())
 
 
 def resign(database: Database, worker_id: str) -> None:

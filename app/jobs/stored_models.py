@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from ..db.engine import Database
 from ..db.tables import StoredModel, StoredModelBlock
+from ..db.writing import lock_out_writers
 from ..errors import ConflictError, NotFoundError, quoted
 from ..models.card import CARD_FILE, damaged
 from .blocks import blocks_of
@@ -87,7 +88,10 @@ def pack_model(folder: Path, archive: IO[bytes]) -> None:
     archive.seek(0)
 
 
-def store_model(session: Session, model_id: str, name: str, archive: IO[bytes]) -> None:
+def store_model(session: Session, model_id: str, name: str, archive: IO[bytes], *, replace: bool) -> None:
+    lock_out_writers(session, StoredModel)
+    if not replace:
+        require_free_name(session, name)
     session.execute(delete(StoredModel).filter_by(name=name))
     session.execute(insert(StoredModel).values(id=model_id, name=name))
     for number, block in enumerate(blocks_of(archive)):

@@ -136,8 +136,6 @@ def _store(place: Workplace, job_id: str, folder: Path) -> None:
     with tempfile.TemporaryFile(dir=folder.parent) as archive:
         pack_model(folder, archive)
         with states.changing(place.database, job_id) as (session, job):
-            if not job.options["replace"]:
-                require_free_name(session, job.subject)
-            store_model(session, job.id, job.subject, archive)
+            store_model(session, job.id, job.subject, archive, replace=job.options["replace"])
             job.done = job.total = 1
             states.succeed(session, job, result)

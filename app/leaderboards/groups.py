@@ -9,11 +9,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy import select
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import IntegrityError
 
 from ..db.engine import Database
 from ..db.tables import PairedTest, PartDetail
+from ..db.writing import insert_into
 from ..scoring.ranking import CountTable, Metric
 from ..scoring.significance import ALPHA, p_values
 from .forms import Part
@@ -82,8 +82,7 @@ class _Tests:
         if rows:
             # The board may have been deleted meanwhile.
             with suppress(IntegrityError), self.database.begin() as session:
-                insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
-                session.execute(insert(PairedTest).on_conflict_do_nothing(), rows)
+                session.execute(insert_into(session, PairedTest).on_conflict_do_nothing(), rows)
 
     def _load(self, ids: Sequence[str]) -> list[list[CountTable]]:
         query = select(PartDetail.submission_id, PartDetail.counts).filter_by(**self.key)

@@ -20,7 +20,7 @@ def test_processes_that_start_at_once_all_migrate(database_url):
     env = {"SPANWERK_DATABASE_URL": database_url}
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(lambda _: run_command("token", env=env), range(3)))
-    assert [result.returncode for result in results] == [0, 0, 0], results
+    assert [result.returncode for result in results] == [0, 0, 0], "".join(r.stderr for r in results)
 
 
 def test_a_database_from_a_later_release_is_left_alone(database_url):

@@ -61,7 +61,7 @@ def client(client, small_model):
     archive = io.BytesIO()
     pack_model(small_model, archive)
     with client.app.state.database.begin() as session:
-        store_model(session, "0" * 32, "small", archive)
+        store_model(session, "0" * 32, "small", archive, replace=False)
     return client
 
 

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise, takewhile
 from ..text.normalizer import form_of
 from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges, ranges_of
 from ..text.spans import SOURCE, TARGET, Span
+from .comparisons import loses_comparison
 from .decoding import ScoredSpan
 from .heads import Floats, Heads, Words
 
@@ -51,6 +52,8 @@ def polarity_of(target: Span, words: Words, probabilities: Floats, heads: Heads)
 
     A corpus marks far more polar terms than opinions, so their head knows words that the other does not.
     """
+    if loses_comparison(target, words, probabilities[:, heads.polar_term.start + 1]):
+        return NEGATIVE
     _, start, end = target
     positive = float(probabilities[start:end, heads.polarity.start].mean())
     evidence = math.log((positive + 1e-3) / (1 - positive + 1e-3))

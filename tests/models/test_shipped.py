@@ -76,6 +76,15 @@ def test_a_negation_turns_an_opinion(tagger):
     assert found == list(expected.values())
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_comparison_has_a_winner_and_a_loser(tagger):
+    results = tagger.tag(["Die Bahn ist besser als der Bus.", "Katzen sind niedlicher als Hunde"])
+    assert [[(o["target"][0]["text"], o["polarity"]) for o in result["opinions"]] for result in results] == [
+        [("Die Bahn", "positive"), ("der Bus", "negative")],
+        [("Katzen", "positive"), ("Hunde", "negative")],
+    ]
+
+
 @pytest.mark.parametrize("name", ["bilstm", "gbert"])
 def test_a_post_in_capitals_keeps_its_opinions(tagger):
     results = tagger.tag(["ICH LIEBE DIESEN FILM", "ICH HASSE DIE BAHN"])

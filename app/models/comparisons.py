@@ -6,11 +6,11 @@ from itertools import takewhile
 
 from ..text.normalizer import form_of
 from ..text.spans import Span
+from .cues import BREAK
 from .heads import Floats, Words
 
 _REACH = 20  # words either side of the target
 _PRAISE_CUTOFF = 0.1
-_CLAUSE_END = re.compile(r"[,:;.…!?]+|aber|doch|sondern")
 
 # The patterns below read words in small letters, joined by spaces.
 _LEAD_IN = (
@@ -63,4 +63,5 @@ def loses_comparison(target: Span, words: Words, praise: Floats) -> bool:
 
 
 def _up_to_clause_end(words: Iterable[str]) -> list[str]:
-    return list(takewhile(lambda word: not _CLAUSE_END.fullmatch(word), words))
+    """A comparison does not reach across a colon either."""
+    return list(takewhile(lambda word: not BREAK.fullmatch(word.replace(":", ",")), words))

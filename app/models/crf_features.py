@@ -4,18 +4,17 @@
 to the left, within three words; `clause=` and `post=` describe all of the clause or post.
 """
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import compress, groupby
 from typing import NamedTuple
 
 from ..text.normalizer import SMILEYS, form_of
+from .cues import NEGATION
 from .heads import Words
 
 _ENDINGS = ("", "e", "en", "er", "es", "em", "n", "s", "t", "te", "ten", "st", "ste", "sten", "et")
 _SMILEY_CLASSES = {SMILEYS[1]: "POS_SMILEY", SMILEYS[-1]: "NEG_SMILEY"}
-_NEGATION = re.compile(r"nichts?|net|nie(mals|mand(e[mn])?)?|kein(e[mnrs]?|es(wegs|falls))?|weder|kaum")
 _FLIPPED = {"POS": "NOT_POS", "NEG": "NOT_NEG"}
 _POLAR = frozenset([*_FLIPPED, *_FLIPPED.values(), *_SMILEY_CLASSES.values()])
 _LONGEST_WORD = 40
@@ -131,7 +130,7 @@ class Features:
 def _negations(words: list[str]) -> list[bool]:
     """Whether each word negates. One does in "alles andere als", none in "nicht nur" and "noch nie so"."""
     return [
-        (bool(_NEGATION.fullmatch(word)) or words[max(0, i - 2) : i + 1] == ["alles", "andere", "als"])
+        (bool(NEGATION.fullmatch(word)) or words[max(0, i - 2) : i + 1] == ["alles", "andere", "als"])
         and words[i : i + 2] != ["nicht", "nur"]
         and words[max(0, i - 1) : i + 2] != ["noch", "nie", "so"]
         for i, word in enumerate(words)

@@ -10,6 +10,7 @@ from ..text.normalizer import form_of
 from ..text.opinions import NEGATIVE, POSITIVE, Opinion, Ranges, ranges_of
 from ..text.spans import SOURCE, TARGET, Span
 from .comparisons import loses_comparison
+from .cues import BREAK
 from .decoding import ScoredSpan
 from .heads import Floats, Heads, Words
 
@@ -18,8 +19,7 @@ _TERM_WEIGHT = 2.0
 _FADING = math.exp(-1 / 8)  # of a polar term's weight, with each word between it and the target
 _FADING_AT_A_BREAK = 0.5
 _REACH = 40  # words, after which nothing is left of it
-_BREAK = re.compile(r"[,;.…!?]+|aber|doch|sondern", re.IGNORECASE)
-_JOINT = re.compile(rf"{_BREAK.pattern}|und|[-\u2013\u2014&|]+", re.IGNORECASE)
+_JOINT = re.compile(rf"{BREAK.pattern}|und|[-\u2013\u2014&|]+", re.IGNORECASE)
 _CONTEXT = 6  # words either side in which to look for a polar term, where the statement has only a target
 
 
@@ -62,12 +62,12 @@ def polarity_of(target: Span, words: Words, probabilities: Floats, heads: Heads)
     balances = (terms[:, 1] - terms[:, 2]).tolist()
     sides = (range(start - 1, first - 1, -1), range(end, last))
     # Other clauses count less only as far as the target's own has a polar term.
-    clause = [p - first for side in sides for p in takewhile(lambda p: not _BREAK.fullmatch(words[p]), side)]
+    clause = [p - first for side in sides for p in takewhile(lambda p: not BREAK.fullmatch(words[p]), side)]
     at_a_break = _FADING_AT_A_BREAK ** min(1.0, float(terms[clause, 1:].sum()))
     for side in sides:
         weight = _TERM_WEIGHT
         for position in side:
-            weight *= _FADING * at_a_break if _BREAK.fullmatch(words[position]) else _FADING
+            weight *= _FADING * at_a_break if BREAK.fullmatch(words[position]) else _FADING
             evidence += weight * balances[position - first]
     return POSITIVE if evidence >= 0 else NEGATIVE
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from ..text.normalizer import form_of
 from ..text.spans import Span
-from .cues import BREAK
+from .cues import BREAK, NEGATION
 from .heads import Floats, Words
 
 _REACH = 20  # words either side of the target
@@ -31,7 +31,7 @@ _COMPARATIVE = re.compile(
 )
 # "Nicht besser als B" names no winner. "Noch besser als B" and "Was ist besser als B?" praise B.
 _NO_LOSER = re.compile(
-    r"\b(nicht?s?|net|nix|nie(mals|mand)?|kein(e[mnrs]?)?|kaum|(et)?was \w+eres|noch (viel )?(\w+er|mehr))\b"
+    rf"\b({NEGATION.pattern}|nichs?|nix|(et)?was \w+eres|noch (viel )?(\w+er|mehr))\b"
     r"|^(und )?(was|wer)\b"
 )
 
